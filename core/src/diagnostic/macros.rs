@@ -1,0 +1,66 @@
+//! Declaring rules, and checking them.
+
+/// Declares a file's rules, as statics and as the list `RULES`.
+///
+/// An entry is `Name ["VUID"] stricter("clause"): "message";`, where the VUID and the clause are optional.
+/// The message's placeholders are listed at [`Rule::message`](crate::Rule::message).
+macro_rules! rules {
+    ($($name:ident $([$vuid:literal])? $(stricter($clause:literal))?: $message:literal;)*) => {
+        $(
+            #[allow(non_upper_case_globals)]
+            pub(crate) static $name: $crate::Rule = $crate::Rule::new(
+                concat!(stringify!($name), "\0", $($vuid,)? "\0", wording!($message, $($clause)?)),
+                !concat!($($clause)?).is_empty(),
+            );
+        )*
+        pub(crate) static RULES: &[&$crate::Rule] = &[$(&$name),*];
+    };
+}
+
+#[cfg(feature = "messages")]
+macro_rules! wording {
+    ($message:literal, $($clause:literal)?) => { concat!($message, "\0", $($clause)?) };
+}
+
+#[cfg(not(feature = "messages"))]
+macro_rules! wording {
+    ($($text:tt)*) => {
+        ""
+    };
+}
+
+/// States what must hold, the rule that says so, and a value for each placeholder of its message.
+///
+/// A broken rule returns from the function, unless it is a stricter one: that is noted, and checking goes on.
+macro_rules! require {
+    ($cx:expr, $holds:expr, $rule:expr $(, $arg:expr)* $(,)?) => {
+        let holds: bool = $holds;
+        if !holds {
+            $cx.broken(&$rule, [$(u32::from($arg)),*])?;
+        }
+    };
+}
+
+/// Returns with a broken rule, where checking cannot go on.
+macro_rules! fail {
+    ($cx:expr, $rule:expr $(, $arg:expr)* $(,)?) => {
+        return Err($cx.fail(&$rule, [$(u32::from($arg)),*]))
+    };
+}
+
+/// Declares a set of flags.
+macro_rules! flags {
+    ($(#[$doc:meta])* $type:ident: $bits:ty { $($(#[$each:meta])* $name:ident = $bit:expr,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub(crate) struct $type(pub $bits);
+
+        impl $type {
+            #[allow(dead_code)]
+            pub const NONE: Self = Self(0);
+            $($(#[$each])* pub const $name: Self = Self(1 << $bit);)*
+        }
+
+        bit_operators!($type);
+    };
+}

@@ -1,0 +1,124 @@
+//! Rules, and the small value that says which one a module breaks.
+
+#[macro_use]
+mod macros;
+mod text;
+
+use core::fmt;
+pub(crate) use text::list;
+pub use text::{Message, Vuid};
+
+/// One thing that every valid module must do.
+pub struct Rule {
+    /// The name, VUID, message and clause, with a NUL between them.
+    text: &'static str,
+    stricter: bool,
+}
+
+impl Rule {
+    pub(crate) const fn new(text: &'static str, stricter: bool) -> Self {
+        Self { text, stricter }
+    }
+
+    fn part(&self, index: usize) -> &'static str {
+        let mut rest = self.text;
+        for _ in 0..index {
+            rest = text::split(rest, 0).1;
+        }
+        text::split(rest, 0).0
+    }
+
+    /// The stable name. A NUL follows it in memory.
+    pub fn name(&self) -> &'static str {
+        self.part(0)
+    }
+
+    /// The Vulkan valid-usage id, if there is one. A rule that stands for one VUID of each built-in has
+    /// placeholders in it, which [`Diagnostic::vuid`] fills.
+    pub fn vuid(&self) -> Option<&'static str> {
+        Some(self.part(1)).filter(|vuid| !vuid.is_empty())
+    }
+
+    /// The wording, which is empty without the `messages` feature. Each placeholder takes the next value:
+    ///
+    /// | Placeholder | Shows |
+    /// |---|---|
+    /// | `{id}` | `%12` |
+    /// | `{n}`, `{hex}` | a number |
+    /// | `{class}` | a class of types: `a 32-bit float scalar or vector` |
+    /// | `{models}` | a set of execution models |
+    /// | `{env}`, `{Extension}` | an environment or an extension |
+    /// | `{Op}`, `{StorageClass}` or any other [`Kind`](crate::grammar::Kind) | the name of that value |
+    /// | `{operand}` | the name of the value in the next place, of the kind in this one |
+    pub fn message(&self) -> &'static str {
+        self.part(2)
+    }
+
+    /// Whether spirv-val lacks the rule, so that [`Options::like_spirv_val`](crate::Options::like_spirv_val)
+    /// turns it off.
+    #[inline(always)]
+    pub fn is_stricter(&self) -> bool {
+        self.stricter
+    }
+
+    /// For a stricter rule, the clause of the specification that states it.
+    pub fn clause(&self) -> Option<&'static str> {
+        Some(self.part(3)).filter(|clause| !clause.is_empty())
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        core::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Rule {}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+/// A broken rule, and where. `Display` gives the VUID and the message on one line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The rule.
+    pub rule: &'static Rule,
+    /// The offending instruction, in words from the start of the module. Zero for the header or the whole module.
+    pub offset: u32,
+    /// One value for each placeholder of the rule's message.
+    pub args: [u32; 4],
+}
+
+impl Diagnostic {
+    /// The Vulkan valid-usage id, if the rule has one.
+    pub fn vuid(&self) -> Option<Vuid> {
+        self.rule.vuid().map(|_| Vuid(*self))
+    }
+
+    /// The message alone, with its values filled in.
+    pub fn message(&self) -> Message {
+        Message(*self)
+    }
+
+    /// The ids that the message names. The first is the one at fault.
+    pub fn ids(&self) -> impl Iterator<Item = u32> + use<> {
+        let names = text::pieces(self.rule.message()).map(|(_, placeholder)| placeholder);
+        let slots = names.flat_map(|name| core::iter::repeat_n(name, if name == "operand" { 2 } else { 1 }));
+        slots.zip(self.args).filter(|&(name, _)| name == "id").map(|(_, id)| id)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(vuid) = self.vuid() {
+            write!(out, "[{vuid}] ")?;
+        }
+        self.message().fmt(out)
+    }
+}
+
+impl core::error::Error for Diagnostic {}

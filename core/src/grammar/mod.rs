@@ -1,0 +1,280 @@
+//! The SPIR-V grammar as static tables: opcodes, enumerants and extended sets, with their operands and gates.
+//!
+//! ```
+//! use spvgate::grammar::{Kind, Op};
+//!
+//! assert_eq!(Kind::Op.name_of(Op::FAdd.into()), Some("OpFAdd"));
+//! assert_eq!(Kind::StorageClass.value_of("Input"), Some(1));
+//! ```
+
+#[macro_use]
+mod macros;
+#[rustfmt::skip]
+#[path = "generated/constants.rs"]
+mod constants;
+mod rows;
+mod sets;
+#[rustfmt::skip]
+#[path = "generated/tables.rs"]
+mod tables;
+
+pub use constants::*;
+pub use sets::ExtSet;
+use tables::*;
+
+/// A core opcode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Op(pub u16);
+
+/// A capability, held as its place in the table so that a set of them is a few words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Capability(pub(crate) u16);
+
+/// An extension that the tables know, named without its `SPV_`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Extension(pub(crate) u16);
+
+/// A kind of operand. The core opcodes and each extended set are kinds too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kind(pub(crate) u8);
+
+/// How operands of a kind are encoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    /// An id.
+    Id,
+    /// A number or a string.
+    Literal,
+    /// A pair of operands.
+    Composite,
+    /// One enumerant, then its parameters.
+    ValueEnum,
+    /// A mask, then the parameters of each bit from the lowest up.
+    BitEnum,
+    /// An instruction's number.
+    Instructions,
+}
+
+/// How often an operand appears.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    /// Once.
+    One,
+    /// Once or not at all.
+    Optional,
+    /// Any number of times.
+    Any,
+}
+
+/// One place in an operand list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operand {
+    /// What stands there.
+    pub kind: Kind,
+    /// How often.
+    pub quantity: Quantity,
+}
+
+/// An instruction or an enumerant.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    /// Its number in a module.
+    pub value: u32,
+    gate: u16,
+    operands: u16,
+}
+
+/// What enables an [`Entry`].
+#[derive(Clone, Copy, Debug)]
+pub struct Gate {
+    /// The first minor version that has it, or 255 if it is in none.
+    pub first: u8,
+    /// The last minor version that has it.
+    pub last: u8,
+    start: u16,
+    capabilities: u8,
+    extensions: u8,
+}
+
+const fn run<T>(items: &[T], start: usize, len: usize) -> &[T] {
+    match items.split_at_checked(start) {
+        Some((_, rest)) if len <= rest.len() => rest.split_at(len).0,
+        _ => &[],
+    }
+}
+
+impl Kind {
+    #[inline]
+    const fn table(self) -> rows::Table {
+        match run(&TABLES, self.0 as usize, 1) {
+            [table] => *table,
+            _ => rows::table(Category::Literal, 0, 0, 0),
+        }
+    }
+
+    /// The kind with this name, such as `StorageClass`.
+    pub fn named(name: &str) -> Option<Self> {
+        (0..TABLES.len() as u8).map(Self).find(|kind| kind.name() == name)
+    }
+
+    /// The kind's name in the grammar.
+    pub fn name(self) -> &'static str {
+        KIND_NAMES.get(self.0.into()).unwrap_or_default()
+    }
+
+    /// How its operands are encoded.
+    #[inline]
+    pub const fn category(self) -> Category {
+        self.table().category
+    }
+
+    /// The table's slots. Those of unassigned values hold `u32::MAX`.
+    #[inline]
+    pub(crate) const fn slots(self) -> &'static [Entry] {
+        run(&ENTRIES, self.table().start as usize, self.table().len as usize)
+    }
+
+    #[inline]
+    pub(crate) const fn slot(self, value: u32) -> Option<usize> {
+        let slot = if value < self.table().dense as u32 { value as usize } else { self.search(value) };
+        match run(self.slots(), slot, 1) {
+            [entry] if entry.value == value => Some(slot),
+            _ => None,
+        }
+    }
+
+    /// The last sorted slot whose value is at most `value`.
+    const fn search(self, value: u32) -> usize {
+        let mut low = self.table().dense as usize;
+        let mut len = self.slots().len().saturating_sub(low);
+        while len > 1 {
+            let half = len / 2;
+            if matches!(run(self.slots(), low + half, 1), [entry] if entry.value <= value) {
+                low += half;
+            }
+            len -= half;
+        }
+        low
+    }
+
+    /// The instruction or enumerant with this number. For a mask, ask for one bit at a time.
+    #[inline]
+    pub fn entry(self, value: u32) -> Option<&'static Entry> {
+        self.slots().get(self.slot(value)?)
+    }
+
+    /// Every instruction or enumerant of the kind, by rising number.
+    pub fn entries(self) -> impl Iterator<Item = &'static Entry> {
+        self.slots().iter().filter(|entry| entry.value != u32::MAX)
+    }
+
+    /// The name of the instruction or enumerant with this number.
+    pub fn name_of(self, value: u32) -> Option<&'static str> {
+        ENTRY_NAMES.get(usize::from(self.table().start) + self.slot(value)?)
+    }
+
+    /// The number of the instruction or enumerant with this name or alias.
+    pub fn value_of(self, name: &str) -> Option<u32> {
+        let mut named = self.slots().iter().zip(usize::from(self.table().start)..);
+        let found = named.find(|(_, index)| !name.is_empty() && ENTRY_NAMES.get(*index) == Some(name));
+        let alias = || ALIASES.iter().find(|alias| alias.0 == self && alias.1 == name).map(|alias| alias.2);
+        found.map(|(entry, _)| entry.value).or_else(alias)
+    }
+}
+
+impl Entry {
+    /// An instruction's operands, or an enumerant's parameters.
+    #[inline]
+    pub const fn operands(&self) -> &'static [Operand] {
+        match run(&OPERAND_STARTS, self.operands as usize, 2) {
+            &[start, end] => run(&OPERANDS, start as usize, end.wrapping_sub(start) as usize),
+            _ => &[],
+        }
+    }
+
+    /// What enables it, or `None` if every module may use it.
+    #[inline]
+    pub const fn gate(&self) -> Option<&'static Gate> {
+        if self.gate == 0 { None } else { run(&GATES, self.gate as usize, 1).first() }
+    }
+}
+
+impl Gate {
+    /// The capabilities of which one is needed. For a capability, those that it implies.
+    #[inline]
+    pub fn capabilities(&self) -> impl ExactSizeIterator<Item = Capability> + Clone + use<> {
+        run(&ENABLERS, self.start.into(), self.capabilities.into()).iter().map(|&slot| Capability(slot))
+    }
+
+    /// The extensions that each stand in for the version.
+    #[inline]
+    pub fn extensions(&self) -> impl ExactSizeIterator<Item = Extension> + Clone + use<> {
+        let start = usize::from(self.start) + usize::from(self.capabilities);
+        run(&ENABLERS, start, self.extensions.into()).iter().map(|&number| Extension(number))
+    }
+}
+
+impl From<Op> for u32 {
+    fn from(op: Op) -> u32 {
+        op.0.into()
+    }
+}
+
+impl Capability {
+    pub(crate) const COUNT: usize = Kind::Capability.slots().len();
+
+    /// The capability with this number in a module.
+    #[inline]
+    pub const fn from_value(value: u32) -> Option<Self> {
+        match Kind::Capability.slot(value) {
+            Some(slot) => Some(Self(slot as u16)),
+            None => None,
+        }
+    }
+
+    /// Its row of the grammar.
+    #[inline]
+    pub fn entry(self) -> &'static Entry {
+        Kind::Capability.slots().get(usize::from(self.0)).unwrap_or(&rows::GAP)
+    }
+}
+
+impl From<Capability> for u32 {
+    fn from(capability: Capability) -> u32 {
+        capability.entry().value
+    }
+}
+
+impl Extension {
+    pub(crate) const COUNT: usize = EXTENSION_NAMES.len();
+
+    /// Every known extension, in alphabetical order.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT as u16).map(Self)
+    }
+
+    /// The extension with this full name.
+    pub fn named(name: &[u8]) -> Option<Self> {
+        let (mut low, mut high) = (0, Self::COUNT as u16);
+        while low < high {
+            let middle = Self(low.midpoint(high));
+            match middle.name().as_bytes().cmp(name) {
+                core::cmp::Ordering::Less => low = middle.0 + 1,
+                core::cmp::Ordering::Equal => return Some(middle),
+                core::cmp::Ordering::Greater => high = middle.0,
+            }
+        }
+        None
+    }
+
+    /// The full name, such as `SPV_KHR_multiview`.
+    pub fn name(self) -> &'static str {
+        EXTENSION_NAMES.get(self.0.into()).unwrap_or_default()
+    }
+}
+
+impl From<Extension> for u32 {
+    fn from(extension: Extension) -> u32 {
+        extension.0.into()
+    }
+}
