@@ -186,7 +186,8 @@ impl fmt::Display for Class {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let fields = [(WIDTHS, WIDTH_WORDS), (KINDS, KIND_WORDS), (SHAPES, SHAPE_WORDS)];
         let first = fields.iter().find_map(|&(field, words)| self.words(field, words).next());
-        let vowel = matches!(first.and_then(|word| word.bytes().next()), Some(b'8' | b'a' | b'i' | b'I' | b'o' | b'u' | b'N'));
+        let vowel =
+            matches!(first.and_then(|word| word.bytes().next()), Some(b'8' | b'a' | b'i' | b'I' | b'o' | b'u' | b'N'));
         out.write_str(if vowel { "an" } else { "a" })?;
         for (field, words) in fields.into_iter().filter(|&(field, words)| self.words(field, words).next().is_some()) {
             out.write_str(" ")?;

@@ -96,7 +96,9 @@ impl Env {
 
     /// The oldest environment of the same API, no older than this one, that takes SPIR-V 1.`minor`.
     pub fn upgraded_for(self, minor: u8) -> Option<Self> {
-        let fits = |env: &Self| env.api() == self.api() && env.api_version() >= self.api_version() && env.spirv_minor() >= minor;
+        let fits = |env: &Self| {
+            env.api() == self.api() && env.api_version() >= self.api_version() && env.spirv_minor() >= minor
+        };
         Self::ALL.iter().copied().find(fits)
     }
 }

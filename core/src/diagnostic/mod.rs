@@ -1,7 +1,5 @@
 //! Rules, and the small value that says which one a module breaks.
 
-#[macro_use]
-mod macros;
 mod text;
 
 use core::fmt;

@@ -73,7 +73,8 @@ impl Display for Message {
                     "hex" => write!(out, "{value:#x}")?,
                     "class" => Class(value).fmt(out)?,
                     "models" => {
-                        let names = Conditions(value).models().filter_map(|model| Kind::ExecutionModel.name_of(model.0));
+                        let names =
+                            Conditions(value).models().filter_map(|model| Kind::ExecutionModel.name_of(model.0));
                         list(out, names, " or ")?;
                     }
                     "env" => out.write_str(Env::from_number(value).map_or("", Env::name))?,

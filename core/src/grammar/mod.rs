@@ -85,7 +85,7 @@ pub struct Entry {
 }
 
 /// What enables an [`Entry`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gate {
     /// The first minor version that has it, or 255 if it is in none.
     pub first: u8,

@@ -56,7 +56,9 @@ pub struct Operand {
 fn number<'de, D: serde::Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
     let text = serde_json::Value::deserialize(from)?.to_string();
     let text = text.trim_matches('"');
-    text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16)).map_err(serde::de::Error::custom)
+    text.strip_prefix("0x")
+        .map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16))
+        .map_err(serde::de::Error::custom)
 }
 
 pub fn read(path: &Path) -> Result<Grammar> {

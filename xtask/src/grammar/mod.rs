@@ -86,7 +86,8 @@ fn extended_set(name: &str, mut set: json::Grammar) -> Vec<Kind> {
             operand.kind = prefixed(&operand.kind);
         }
     }
-    let kinds = set.operand_kinds.into_iter().map(|kind| Kind::new(&prefixed(&kind.kind), &kind.category, kind.enumerants));
+    let kinds =
+        set.operand_kinds.into_iter().map(|kind| Kind::new(&prefixed(&kind.kind), &kind.category, kind.enumerants));
     std::iter::once(Kind::new(name, "Instructions", set.instructions)).chain(kinds).collect()
 }
 

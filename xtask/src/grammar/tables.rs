@@ -45,7 +45,13 @@ fn operands(item: &Item) -> Vec<String> {
     item.operands.iter().map(|operand| format!("{}(Kind::{})", quantity(&operand.quantifier), operand.kind)).collect()
 }
 
-fn array<T: Display>(out: &mut String, name: &str, ty: &str, per_line: usize, items: impl IntoIterator<Item = T>) -> Result<()> {
+fn array<T: Display>(
+    out: &mut String,
+    name: &str,
+    ty: &str,
+    per_line: usize,
+    items: impl IntoIterator<Item = T>,
+) -> Result<()> {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     writeln!(out, "pub static {name}: [{ty}; {}] = [", items.len())?;
     for line in items.chunks(per_line) {
@@ -74,12 +80,19 @@ fn names(out: &mut String, table: &str, names: &[&str]) -> Result<()> {
 }
 
 pub fn write(kinds: &[Kind], extensions: &[&str]) -> Result<String> {
-    let capabilities = kinds.iter().find(|kind| kind.name == "Capability").context("the grammar has no capabilities")?;
+    let capabilities =
+        kinds.iter().find(|kind| kind.name == "Capability").context("the grammar has no capabilities")?;
     let mut gates = IndexSet::from([Gate { first: 0, last: u8::MAX, capabilities: vec![], extensions: vec![] }]);
     let mut lists = IndexSet::from([vec![]]);
     let (mut tables, mut entries, mut entry_names, mut aliases) = (vec![], vec![], vec![], vec![]);
     for kind in kinds {
-        tables.push(format!("table(Category::{}, {}, {}, {})", kind.category, entries.len(), kind.dense, kind.slots.len()));
+        tables.push(format!(
+            "table(Category::{}, {}, {}, {})",
+            kind.category,
+            entries.len(),
+            kind.dense,
+            kind.slots.len()
+        ));
         for slot in &kind.slots {
             entry_names.push(slot.as_ref().map_or("", |item| &item.name));
             let Some(item) = slot else {
@@ -88,7 +101,8 @@ pub fn write(kinds: &[Kind], extensions: &[&str]) -> Result<String> {
             };
             let gate = gates.insert_full(gate(item, capabilities, extensions)?).0;
             entries.push(format!("entry({}, {gate}, {})", item.value, lists.insert_full(operands(item)).0));
-            aliases.extend(item.aliases.iter().map(|alias| format!("(Kind::{}, {alias:?}, {})", kind.name, item.value)));
+            aliases
+                .extend(item.aliases.iter().map(|alias| format!("(Kind::{}, {alias:?}, {})", kind.name, item.value)));
         }
     }
 

@@ -1,4 +1,4 @@
-//! Declaring rules, and checking them.
+//! The macros that rules are written with.
 
 /// Declares a file's rules, as statics and as the list `RULES`.
 ///
@@ -33,12 +33,12 @@ macro_rules! wording {
 ///
 /// A broken rule returns from the function, unless it is a stricter one: that is noted, and checking goes on.
 macro_rules! require {
-    ($cx:expr, $holds:expr, $rule:expr $(, $arg:expr)* $(,)?) => {
+    ($cx:expr, $holds:expr, $rule:expr $(, $arg:expr)* $(,)?) => {{
         let holds: bool = $holds;
         if !holds {
             $cx.broken(&$rule, [$(u32::from($arg)),*])?;
         }
-    };
+    }};
 }
 
 /// Returns with a broken rule, where checking cannot go on.
@@ -63,4 +63,9 @@ macro_rules! flags {
 
         bit_operators!($type);
     };
+}
+
+/// Whether an opcode is one of those named.
+macro_rules! among {
+    ($op:expr, $($name:ident)|+) => { matches!($op, $($crate::grammar::Op::$name)|+) };
 }

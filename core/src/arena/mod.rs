@@ -1,0 +1,19 @@
+//! The caller's scratch, and the collections that live in it.
+
+mod map;
+#[allow(unsafe_code)]
+mod raw;
+mod sort;
+mod temp;
+
+pub(crate) use map::Map;
+pub(crate) use raw::{Arena, Handle, List, Temp};
+pub(crate) use sort::sort_by;
+pub(crate) use temp::{Column, Stack};
+
+/// Validation cannot go on. The reason is kept in the context, so that a result fits in a register.
+#[derive(Debug)]
+pub(crate) struct Stop;
+
+/// The result of a check, or of anything that needs scratch.
+pub(crate) type Check<T = ()> = Result<T, Stop>;

@@ -1,0 +1,262 @@
+//! The core's only `unsafe`: handing out parts of an uninitialised buffer.
+//!
+//! Lasting values grow from the bottom and are never freed. Temporary ones grow from the top, and are freed
+//! when their scope ends. No destructor runs.
+
+use super::{Check, Stop};
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::num::NonZeroU32;
+use core::ptr::NonNull;
+
+/// Every allocation starts at a multiple of this and takes a multiple of it.
+const ALIGN: usize = 8;
+
+/// Ties a value to one arena: no other lifetime converts to or from `'a`.
+type Brand<'a> = PhantomData<Cell<&'a ()>>;
+
+pub(crate) struct Arena<'a> {
+    base: NonNull<u8>,
+    /// `low..high` is free, and `low <= high <= size`.
+    low: Cell<usize>,
+    high: Cell<usize>,
+    size: usize,
+    least_free: Cell<usize>,
+    scopes: Cell<u32>,
+    exhausted: Cell<bool>,
+    brand: Brand<'a>,
+}
+
+/// A reference into the arena, in half the room.
+pub(crate) struct Handle<'a, T>(NonZeroU32, PhantomData<Cell<&'a T>>);
+
+impl<T> Clone for Handle<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Handle<'_, T> {}
+
+/// The room for `count` values.
+#[inline(always)]
+fn bytes_for<T>(count: usize) -> usize {
+    const { assert!(align_of::<T>() <= ALIGN && size_of::<T>() > 0) };
+    count.saturating_mul(size_of::<T>()).saturating_add(ALIGN - 1) & !(ALIGN - 1)
+}
+
+/// # Safety
+/// `start` must be aligned, and own room for `count` values for all of `'r`.
+#[inline(always)]
+unsafe fn fill<'r, T>(start: NonNull<T>, count: usize, mut value: impl FnMut(usize) -> T) -> &'r mut [T] {
+    // SAFETY: each slot is in the caller's room, and is written before the slice is made.
+    unsafe {
+        (0..count).for_each(|index| start.add(index).write(value(index)));
+        NonNull::slice_from_raw_parts(start, count).as_mut()
+    }
+}
+
+impl Arena<'_> {
+    /// Runs `work` with an arena of a fresh lifetime. `input` passes through so that it may be stored there.
+    #[inline(always)]
+    pub fn with<I, R>(
+        scratch: &mut [MaybeUninit<u8>],
+        input: &I,
+        work: impl for<'a> FnOnce(Arena<'a>, &'a I) -> R,
+    ) -> R {
+        let aligned = scratch.get_mut(scratch.as_ptr().addr().wrapping_neg() % ALIGN..).unwrap_or_default();
+        // Offsets must fit a handle.
+        let size = aligned.len().min(u32::MAX as usize) & !(ALIGN - 1);
+        let arena = Arena {
+            base: if size == 0 { NonNull::<u64>::dangling().cast() } else { NonNull::from(aligned).cast() },
+            low: Cell::new(0),
+            high: Cell::new(size),
+            size,
+            least_free: Cell::new(size),
+            scopes: Cell::new(0),
+            exhausted: Cell::new(false),
+            brand: PhantomData,
+        };
+        work(arena, input)
+    }
+}
+
+impl<'a> Arena<'a> {
+    /// The most bytes that were in use at once.
+    pub fn peak(&self) -> usize {
+        self.size - self.least_free.get().min(self.free())
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.exhausted.get()
+    }
+
+    #[inline(always)]
+    fn free(&self) -> usize {
+        self.high.get() - self.low.get()
+    }
+
+    #[cold]
+    fn exhaust(&self) -> Stop {
+        self.exhausted.set(true);
+        Stop
+    }
+
+    #[inline(always)]
+    fn reserve<T>(&self, count: usize) -> Check<NonNull<T>> {
+        let (start, bytes) = (self.low.get(), bytes_for::<T>(count));
+        if bytes > self.free() {
+            return Err(self.exhaust());
+        }
+        self.low.set(start + bytes);
+        // SAFETY: `start <= size`, so the pointer stays in the scratch.
+        Ok(unsafe { self.base.add(start) }.cast())
+    }
+
+    #[inline(always)]
+    pub fn slice<T>(&self, count: usize, value: impl FnMut(usize) -> T) -> Check<&'a mut [T]> {
+        // SAFETY: reserved room is aligned, and is never handed out again.
+        Ok(unsafe { fill(self.reserve(count)?, count, value) })
+    }
+
+    #[inline(always)]
+    pub fn put<T>(&self, value: T) -> Check<Handle<'a, T>> {
+        // One past the offset, which is below `size`, so that `Option<Handle>` takes no more room.
+        let name = NonZeroU32::MIN.saturating_add(self.low.get() as u32);
+        // SAFETY: the room was just reserved.
+        unsafe { self.reserve::<T>(1)?.write(value) };
+        Ok(Handle(name, PhantomData))
+    }
+
+    #[inline(always)]
+    pub fn get<T>(&self, handle: Handle<'a, T>) -> &'a T {
+        // SAFETY: by its brand, the handle came from this arena's `put`, which wrote a `T` there for good.
+        unsafe { self.base.add(handle.0.get() as usize - 1).cast().as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn keep<T: 'a>(&self, value: T) -> Check<&'a T> {
+        Ok(self.get(self.put(value)?))
+    }
+
+    /// Runs `work` with room that is free again afterwards.
+    #[inline(always)]
+    pub fn temp<R>(&self, work: impl for<'t> FnOnce(Temp<'t, 'a>) -> R) -> R {
+        let (high, outer) = (self.high.get(), self.scopes.get());
+        self.scopes.set(outer + 1);
+        let result = work(Temp { arena: self, scope: outer + 1 });
+        self.least_free.set(self.least_free.get().min(self.free()));
+        self.high.set(high);
+        self.scopes.set(outer);
+        result
+    }
+}
+
+/// Lends room until the end of one [`Arena::temp`] scope.
+#[derive(Clone, Copy)]
+pub(crate) struct Temp<'t, 'a> {
+    arena: &'t Arena<'a>,
+    scope: u32,
+}
+
+impl<'t> Temp<'t, '_> {
+    #[inline(always)]
+    pub fn slice<T>(self, count: usize, value: impl FnMut(usize) -> T) -> Check<&'t mut [T]> {
+        let (arena, bytes) = (self.arena, bytes_for::<T>(count));
+        // Room taken while an inner scope is open would be freed with that scope.
+        if bytes > arena.free() || self.scope != arena.scopes.get() {
+            return Err(arena.exhaust());
+        }
+        arena.high.set(arena.high.get() - bytes);
+        // SAFETY: the room lies in the scratch, is aligned, and is not handed out again before `'t` ends.
+        Ok(unsafe { fill(arena.base.add(arena.high.get()).cast(), count, value) })
+    }
+}
+
+/// A growing array. When it moves, slices taken earlier stay readable but no longer follow it.
+pub(crate) struct List<'a, T> {
+    /// Room for `capacity` values, of which the first `len` are initialised.
+    start: Cell<NonNull<T>>,
+    len: Cell<u32>,
+    capacity: Cell<u32>,
+    brand: Brand<'a>,
+}
+
+impl<T> Default for List<'_, T> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { start: Cell::new(NonNull::dangling()), len: Cell::new(0), capacity: Cell::new(0), brand: PhantomData }
+    }
+}
+
+impl<'a, T: Copy + 'a> List<'a, T> {
+    /// Appends a value, and returns its index.
+    #[inline(always)]
+    pub fn push(&self, arena: &Arena<'a>, value: T) -> Check<u32> {
+        let index = self.len.get();
+        if index == self.capacity.get() {
+            self.grow(arena)?;
+        }
+        // SAFETY: `index < capacity`, and all other access to the room goes through `Cell`.
+        unsafe { self.start.get().add(index as usize).write(value) };
+        self.len.set(index + 1);
+        Ok(index)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&self, arena: &Arena<'a>) -> Check {
+        let capacity = self.capacity.get().saturating_mul(2).max(16);
+        let start = arena.reserve::<T>(capacity as usize)?;
+        if !self.is_empty() {
+            // SAFETY: the new room is larger than the old, and apart from it.
+            unsafe { start.copy_from_nonoverlapping(self.start.get(), self.len.get() as usize) };
+        }
+        self.start.set(start);
+        self.capacity.set(capacity);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn cells(&self) -> &'a [Cell<T>] {
+        // SAFETY: these values are initialised and never freed, and `Cell<T>` is laid out as `T`.
+        unsafe { NonNull::slice_from_raw_parts(self.start.get().cast(), self.len.get() as usize).as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> u32 {
+        self.len.get()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len.get() == 0
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: u32) -> Option<T> {
+        self.cells().get(index as usize).map(Cell::get)
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + Clone + use<'a, T> {
+        self.cells().iter().map(Cell::get)
+    }
+
+    /// The values at `start..end`.
+    #[inline(always)]
+    pub fn range(
+        &self,
+        start: u32,
+        end: u32,
+    ) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + Clone + use<'a, T> {
+        self.cells().get(start as usize..end as usize).unwrap_or_default().iter().map(Cell::get)
+    }
+
+    /// Empties the list, and keeps its room.
+    #[inline(always)]
+    pub fn clear(&self) {
+        self.len.set(0);
+    }
+}

@@ -1,0 +1,25 @@
+//! From words to instructions. Nothing here knows what a module has declared.
+
+mod plan;
+mod string;
+
+pub(crate) use plan::{OP_SLOTS, Place, Plan, Tail, Traits, op_slot};
+pub(crate) use string::Text;
+
+/// An id, as a module writes it.
+pub(crate) type Id = u32;
+
+pub(crate) const HEADER_WORDS: usize = 5;
+pub(crate) const MAGIC: u32 = 0x0723_0203;
+
+/// The first `N` words, with zeros for any that are missing. Zero is never a defined id.
+#[inline(always)]
+pub(crate) fn first<const N: usize>(words: &[u32]) -> [u32; N] {
+    core::array::from_fn(|index| words.get(index).copied().unwrap_or_default())
+}
+
+/// The words from `index` on.
+#[inline(always)]
+pub(crate) fn from(words: &[u32], index: usize) -> &[u32] {
+    words.get(index..).unwrap_or_default()
+}

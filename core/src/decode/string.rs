@@ -1,0 +1,46 @@
+//! Literal strings: UTF-8, four bytes to a word from the low end, then a NUL.
+
+/// The words of a string, the one with the NUL included.
+#[derive(Clone, Copy)]
+pub(crate) struct Text<'a>(pub &'a [u32]);
+
+/// Not zero if any byte of the word is.
+#[inline(always)]
+fn nul_bits(word: u32) -> u32 {
+    word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080
+}
+
+impl<'a> Text<'a> {
+    /// The string at the start of `words`, and what follows it. `None` if it does not end.
+    #[inline]
+    pub fn split(words: &'a [u32]) -> Option<(Self, &'a [u32])> {
+        let (text, rest) = words.split_at_checked(words.iter().position(|&word| nul_bits(word) != 0)? + 1)?;
+        Some((Self(text), rest))
+    }
+
+    /// The string at the start of an operand list that has been decoded.
+    pub fn at(words: &'a [u32]) -> Self {
+        Self::split(words).map_or(Self(&[]), |(text, _)| text)
+    }
+
+    /// Whether `words` are one string and no more.
+    #[inline(always)]
+    pub fn fills(words: &[u32]) -> bool {
+        matches!(Text::split(words), Some((_, [])))
+    }
+
+    pub fn bytes(self) -> impl Iterator<Item = u8> + Clone + use<'a> {
+        self.0.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0)
+    }
+
+    /// As much of the string as fits in `buffer`, whose length is a multiple of four.
+    #[inline]
+    pub fn prefix(self, buffer: &mut [u8]) -> &[u8] {
+        let mut len = 0;
+        for (bytes, &word) in buffer.as_chunks_mut().0.iter_mut().zip(self.0) {
+            *bytes = word.to_le_bytes();
+            len += nul_bits(word).trailing_zeros() as usize / 8;
+        }
+        buffer.get(..len).unwrap_or_default()
+    }
+}

@@ -1,0 +1,242 @@
+//! Declaring capabilities, extensions and the memory model, and what each environment allows of them.
+
+use super::prelude::*;
+use super::{gates, layout, operands};
+use crate::decode::HEADER_WORDS;
+use crate::{Api, Env};
+
+rules! {
+    EnvironmentHasCapability: "{env} does not have the {Capability} capability, and no declared extension adds it";
+    ExtensionFitsVersion: "{Extension} needs SPIR-V 1.{n} or later";
+    VulkanModelDeclared: "the VulkanMemoryModel capability needs the Vulkan memory model";
+    CooperativeMatrixUsesVulkanModel: "a shader with the CooperativeMatrixKHR capability needs the VulkanMemoryModel capability";
+    OpenClModels: "OpenCL needs Physical32 or Physical64 addressing, and the OpenCL memory model";
+    VulkanAddressing ["VUID-StandaloneSpirv-None-04635"]:
+        "Vulkan needs Logical or PhysicalStorageBuffer64 addressing, not {AddressingModel}";
+    HandleWidthDeclared: "the BindlessTextureNV capability needs one OpSamplerImageAddressingModeNV, of 32 or 64 bits";
+}
+
+/// A set of capabilities that is built at compile time.
+#[derive(Clone, Copy)]
+struct Set([u32; Capability::COUNT.div_ceil(32)]);
+
+impl Set {
+    const EMPTY: Self = Self([0; Capability::COUNT.div_ceil(32)]);
+
+    #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+    const fn with(mut self, mut more: &[Capability]) -> Self {
+        while let [capability, rest @ ..] = more {
+            self.0[capability.0 as usize / 32] |= 1 << (capability.0 % 32);
+            more = rest;
+        }
+        self
+    }
+
+    fn has(&self, capability: Capability) -> bool {
+        self.0.get(usize::from(capability.0 / 32)).is_some_and(|word| word >> (capability.0 % 32) & 1 != 0)
+    }
+}
+
+macro_rules! sets {
+    ($($name:ident = $($base:ident +)? [$($capability:ident)*];)*) => {
+        $(static $name: Set = [$($base,)? Set::EMPTY][0].with(&[$(Capability::$capability),*]);)*
+    };
+}
+
+// What an implementation may support with no extension declared.
+sets! {
+    VULKAN_1_0 = [
+        Matrix Shader Geometry Tessellation Float16 Float64 Int8 Int16 Int64 Int64Atomics TessellationPointSize
+        GeometryPointSize ImageGatherExtended StorageImageMultisample UniformBufferArrayDynamicIndexing
+        SampledImageArrayDynamicIndexing StorageBufferArrayDynamicIndexing StorageImageArrayDynamicIndexing ClipDistance
+        CullDistance ImageCubeArray SampleRateShading InputAttachment SparseResidency MinLod Sampled1D Image1D
+        SampledCubeArray SampledBuffer ImageBuffer ImageMSArray StorageImageExtendedFormats ImageQuery DerivativeControl
+        InterpolationFunction TransformFeedback GeometryStreams StorageImageReadWithoutFormat
+        StorageImageWriteWithoutFormat MultiViewport BFloat16TypeKHR Float8EXT Float4EXT Float6EXT Float8UnsignedE8M0EXT
+        MXInt8EXT BitcastExtractEXT PushConstantBanksNV
+    ];
+    VULKAN_1_1 = VULKAN_1_0 + [
+        GroupNonUniform GroupNonUniformVote GroupNonUniformArithmetic GroupNonUniformBallot GroupNonUniformShuffle
+        GroupNonUniformShuffleRelative GroupNonUniformClustered GroupNonUniformQuad DrawParameters
+        StorageBuffer16BitAccess UniformAndStorageBuffer16BitAccess StoragePushConstant16 StorageInputOutput16
+        DeviceGroup MultiView VariablePointersStorageBuffer VariablePointers
+    ];
+    VULKAN_1_2 = VULKAN_1_1 + [
+        ShaderLayer ShaderViewportIndex StorageBuffer8BitAccess UniformAndStorageBuffer8BitAccess StoragePushConstant8
+        DenormPreserve DenormFlushToZero SignedZeroInfNanPreserve RoundingModeRTE RoundingModeRTZ ShaderNonUniform
+        RuntimeDescriptorArray InputAttachmentArrayDynamicIndexing UniformTexelBufferArrayDynamicIndexing
+        StorageTexelBufferArrayDynamicIndexing UniformBufferArrayNonUniformIndexing SampledImageArrayNonUniformIndexing
+        StorageBufferArrayNonUniformIndexing StorageImageArrayNonUniformIndexing InputAttachmentArrayNonUniformIndexing
+        UniformTexelBufferArrayNonUniformIndexing StorageTexelBufferArrayNonUniformIndexing VulkanMemoryModel
+        VulkanMemoryModelDeviceScope PhysicalStorageBufferAddresses
+    ];
+    VULKAN_1_3 = VULKAN_1_2 + [DemoteToHelperInvocation DotProductInputAll DotProductInput4x8Bit DotProductInput4x8BitPacked DotProduct];
+    VULKAN_1_4 = VULKAN_1_3 + [FloatControls2];
+    OPENCL_1_2 = [Addresses Linkage Kernel Vector16 Float16Buffer Float16 Float64 Int64 ImageBasic Int16 Int8];
+    OPENCL_2_0 = OPENCL_1_2 + [Pipes Groups DeviceEnqueue GenericPointer];
+    OPENCL_2_2 = OPENCL_2_0 + [SubgroupDispatch PipeStorage];
+    OPENCL_IMAGES = [LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer];
+}
+
+#[inline(always)]
+fn is_in_environment(cx: &Context, capability: Capability) -> bool {
+    let env = cx.env();
+    let set = match (cx.api(), env) {
+        (Api::Universal | Api::OpenGl | Api::WebGpu, _) => return true,
+        (Api::OpenClEmbedded, _) if capability == Capability::Int64 => return false,
+        (_, Env::Vulkan1_0) => &VULKAN_1_0,
+        (_, Env::Vulkan1_1 | Env::Vulkan1_1Spirv1_4) => &VULKAN_1_1,
+        (_, Env::Vulkan1_2) => &VULKAN_1_2,
+        (_, Env::Vulkan1_3) => &VULKAN_1_3,
+        (Api::Vulkan, _) => &VULKAN_1_4,
+        (_, Env::OpenCl1_2 | Env::OpenClEmbedded1_2) => &OPENCL_1_2,
+        (_, Env::OpenCl2_2 | Env::OpenClEmbedded2_2) => &OPENCL_2_2,
+        _ => &OPENCL_2_0,
+    };
+    let comes_with_images =
+        || OPENCL_IMAGES.has(capability) || capability == Capability::ImageReadWrite && env.api_version().0 > 1;
+    set.has(capability) || cx.is_opencl() && cx.has(Capability::ImageBasic) && comes_with_images()
+}
+
+/// The family of rules that a capability brings into play, if it is behind a Cargo feature.
+#[inline(always)]
+fn feature(capability: Capability) -> Option<Feature> {
+    Some(match capability {
+        Capability::Kernel | Capability::Addresses => Feature::Kernel,
+        Capability::RayTracingKHR | Capability::RayTracingNV | Capability::RayQueryKHR => Feature::RayTracing,
+        Capability::CooperativeMatrixKHR
+        | Capability::CooperativeMatrixNV
+        | Capability::CooperativeVectorNV
+        | Capability::TensorAddressingNV
+        | Capability::TensorsARM
+        | Capability::GraphARM => Feature::Tensors,
+        Capability::DescriptorHeapEXT => Feature::Vendor,
+        _ => return None,
+    })
+}
+
+/// The capability that an instruction declares.
+#[inline(always)]
+fn declared(cx: &Context, operands: &[u32]) -> Check<Capability> {
+    let value = operands.last().copied().unwrap_or_default();
+    let Some(capability) = Capability::from_value(value) else {
+        fail!(cx, operands::EnumerantKnown, Kind::Capability.0, value)
+    };
+    Ok(capability)
+}
+
+/// Whether the capability needs no extension here.
+#[inline(always)]
+fn stands_alone(cx: &Context, capability: Capability) -> bool {
+    is_in_environment(cx, capability)
+        && capability.entry().gate().is_none_or(|gate| (gate.first..=gate.last).contains(&cx.minor()))
+}
+
+#[inline(always)]
+pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
+    let is_conditional = inst.op == Op::ConditionalCapabilityINTEL;
+    operands::exactly(cx, inst, 1 + usize::from(is_conditional))?;
+    if let (true, [condition]) = (is_conditional, inst.args()) {
+        operands::id(cx, inst, Traits::NONE, 0, condition)?;
+    }
+    let capability = declared(cx, inst.operands)?;
+    if !stands_alone(cx, capability) {
+        cx.module.awaits_extensions.set(true);
+    }
+    enable(cx, capability)
+}
+
+/// Enables a capability and all that it implies.
+#[inline(always)]
+fn enable(cx: &Context, capability: Capability) -> Check {
+    let mut waiting = heapless::Vec::<Capability, 8>::new();
+    let mut next = Some(capability);
+    while let Some(capability) = next {
+        if cx.module.capabilities.insert(capability.0) {
+            feature(capability).map_or(Ok(()), |feature| cx.needs(feature))?;
+            for implied in capability.entry().gate().into_iter().flat_map(Gate::capabilities) {
+                let fits = waiting.push(implied).is_ok();
+                debug_assert!(fits);
+            }
+        }
+        next = waiting.pop();
+    }
+    Ok(())
+}
+
+/// Judges the capabilities that an extension has to enable, now that the extensions are known.
+#[inline]
+pub(crate) fn settle(cx: &Context) -> Check {
+    let mut offset = HEADER_WORDS as u32;
+    while cx.module.awaits_extensions.get() && among!(cx.visit(offset).op, Capability | ConditionalCapabilityINTEL) {
+        let words = cx.words_at(offset);
+        let capability = declared(cx, words)?;
+        let gate = capability.entry().gate();
+        let is_extended = gate.is_some_and(|gate| gate.extensions().any(|extension| cx.has_extension(extension)));
+        // spirv-val has no list for this one environment.
+        let is_unlisted = cx.env() == Env::Vulkan1_1Spirv1_4;
+        require!(
+            cx,
+            is_extended || is_unlisted || is_in_environment(cx, capability),
+            EnvironmentHasCapability,
+            cx.env() as u32,
+            capability
+        );
+        gate.map_or(Ok(()), |gate| gates::version(cx, Kind::Capability, capability.into(), gate))?;
+        offset += words.len() as u32;
+    }
+    Ok(())
+}
+
+pub(crate) fn extension(cx: &Context, inst: &Inst) -> Check {
+    let name = Text::at(inst.from(usize::from(inst.op == Op::ConditionalExtensionINTEL)));
+    // An unknown extension enables nothing, so whatever depends on it is refused where it is used.
+    let Some(extension) = Extension::named(name.prefix(&mut [0; 80])) else { return Ok(()) };
+    cx.module.extensions.insert(extension.0);
+    let minor = match extension {
+        Extension::KHR_vulkan_memory_model | Extension::QCOM_cooperative_matrix_conversion => 3,
+        Extension::KHR_workgroup_memory_explicit_layout
+        | Extension::KHR_opacity_micromap
+        | Extension::EXT_mesh_shader
+        | Extension::EXT_shader_invocation_reorder
+        | Extension::NV_shader_invocation_reorder
+        | Extension::NV_cluster_acceleration_structure
+        | Extension::NV_linear_swept_spheres
+        | Extension::QCOM_image_processing
+        | Extension::QCOM_image_processing2 => 4,
+        _ => 0,
+    };
+    require!(cx, cx.minor() >= minor, ExtensionFitsVersion, extension, minor);
+    Ok(())
+}
+
+#[inline(always)]
+pub(crate) fn memory_model(cx: &Context, inst: &Inst) -> Check {
+    let [addressing, model] = inst.args();
+    let (addressing, model) = (AddressingModel(addressing), MemoryModel(model));
+    require!(cx, cx.module.memory_model.replace(Some(model)).is_none(), layout::MemoryModelDeclaredOnce);
+    cx.module.addressing.set(addressing);
+
+    let has_vulkan_model = cx.has(Capability::VulkanMemoryModel);
+    require!(cx, !has_vulkan_model || model == MemoryModel::Vulkan, VulkanModelDeclared);
+    require!(
+        cx,
+        has_vulkan_model || !(cx.has(Capability::CooperativeMatrixKHR) && cx.is_shader()),
+        CooperativeMatrixUsesVulkanModel
+    );
+    require!(cx, !cx.is_opencl() || !cx.has_logical_pointers() && model == MemoryModel::OpenCL, OpenClModels);
+    require!(cx, !cx.is_vulkan() || cx.has_logical_pointers(), VulkanAddressing, addressing);
+    Ok(())
+}
+
+pub(crate) fn handle_width(cx: &Context, inst: &Inst) -> Check {
+    let [width] = inst.args();
+    require!(cx, cx.module.handle_width.replace(width) == 0 && matches!(width, 32 | 64), HandleWidthDeclared);
+    Ok(())
+}
+
+#[inline(always)]
+pub(crate) fn handle_width_known(cx: &Context) -> Check {
+    require!(cx, !cx.has(Capability::BindlessTextureNV) || cx.module.handle_width.get() != 0, HandleWidthDeclared);
+    Ok(())
+}

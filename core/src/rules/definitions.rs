@@ -1,0 +1,72 @@
+//! Each id is defined once, within the bound, and every forward reference is met.
+
+use super::prelude::*;
+use crate::arena::Handle;
+use crate::decode::Plan;
+use crate::tables::Def;
+use core::cell::Cell;
+
+rules! {
+    IdWithinBound: "{id} must be above zero and below the id bound of {n}";
+    IdDefinedOnce: "{id} is already defined";
+    IdDefined: "{id} is never defined";
+}
+
+/// Records the instruction's result. Returns whether `dispatch::defined` has to see it.
+#[inline(always)]
+pub(crate) fn define<'a>(
+    cx: &Context<'a>,
+    inst: &mut Inst<'a>,
+    plan: &Plan,
+    mut ty: Handle<'a, Type<'a>>,
+) -> Check<bool> {
+    let Some(record) = cx.record(inst.result)? else { fail!(cx, IdWithinBound, inst.result, cx.ids.bound) };
+    let old = record.get();
+    require!(cx, old.flags.has(Flags::UNDEFINED), IdDefinedOnce, inst.result);
+    cx.ids.pending.update(|pending| pending - u32::from(old.flags.has(Flags::MENTIONED)));
+
+    let own = if plan.traits.has(Traits::HAS_TYPE) {
+        inst.ty.value_flags
+    } else if plan.traits.has(Traits::DECLARES_TYPE) {
+        ty = cx.arena.put(cx.describe_type(inst)?)?;
+        inst.ty = cx.arena.get(ty);
+        Flags::TYPE
+    } else {
+        Flags::UNTYPED
+    };
+    let flags = own | old.flags & (Flags::DECORATED | Flags::NAMED);
+    // An entry point may have given a function its row already.
+    let slot = if inst.op == Op::Function { cx.slot(old) } else { cx.body.block.get() };
+    let def = Def { offset: inst.offset, op: inst.op, flags, ty, slot };
+    if !flags.has(Flags::DECORATED | Flags::STORAGE_ONLY) {
+        record.set(def);
+        return Ok(false);
+    }
+    record.set(Def { slot: old.slot, ..def });
+    cx.set_slot(inst.result, slot);
+    Ok(true)
+}
+
+/// Notes that the current instruction names an id, which may be defined later.
+#[inline(always)]
+pub(crate) fn mention<'a>(cx: &Context<'a>, id: Id, flags: Flags) -> Check<&'a Cell<Def<'a>>> {
+    let Some(record) = cx.record(id)? else { fail!(cx, IdWithinBound, id, cx.ids.bound) };
+    let def = record.get();
+    let is_first = def.flags & (Flags::UNDEFINED | Flags::MENTIONED) == Flags::UNDEFINED;
+    cx.ids.pending.update(|pending| pending + u32::from(is_first));
+    let offset = if is_first { cx.at.get() } else { def.offset };
+    record.set(Def { offset, flags: def.flags | flags | Flags::MENTIONED, ..def });
+    Ok(record)
+}
+
+#[inline]
+pub(crate) fn all_defined(cx: &Context) -> Check {
+    if cx.ids.pending.get() == 0 {
+        return Ok(());
+    }
+    // Whichever id is missing is one of the module's words.
+    let is_missing = |&id: &Id| cx.is(id, Flags::UNDEFINED) && cx.is(id, Flags::MENTIONED);
+    let id = cx.words.iter().copied().find(is_missing).unwrap_or_default();
+    cx.at.set(cx.def(id).offset);
+    fail!(cx, IdDefined, id)
+}

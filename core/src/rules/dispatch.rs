@@ -1,0 +1,186 @@
+//! Which check runs when.
+//!
+//! An instruction meets its signature row first, if it has one, and then its rule here, if it has one.
+
+use super::flow::branches;
+use super::*;
+use crate::arena::Check;
+use crate::grammar::Op;
+use crate::pass::{Facts, step};
+use crate::tables::{Context, Inst};
+
+macro_rules! dispatch {
+    (
+        common { $($first:ident $(| $more:ident)* => $common:expr,)* }
+        rare { $($($op:ident)|+ => $rare:expr,)* }
+    ) => {
+        #[inline(always)]
+        pub(crate) fn instruction<'a>(cx: &Context<'a>, op: Op, offset: u32, words: &'a [u32]) -> Check {
+            match op {
+                $(Op::$first $(| Op::$more)* if cfg!(feature = "fast") => {
+                    step(cx, (op, offset, words), const { Facts::of(Op::$first).unwrap() }, $common)
+                })*
+                _ => any_instruction(cx, op, offset, words),
+            }
+        }
+
+        #[inline(never)]
+        fn rule<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+            match inst.op {
+                $(Op::$first $(| Op::$more)* => ($common)(cx, inst),)*
+                $($(Op::$op)|+ => ($rare)(cx, inst),)*
+                _ => Ok(()),
+            }
+        }
+
+        #[test]
+        fn opcodes_that_share_a_copy_of_the_pass_are_alike() {
+            let facts = |op| Facts::of(op).map(|facts| (facts.plan, facts.entry.operands(), facts.entry.gate(), facts.signature));
+            for group in [$(&[Op::$first $(, Op::$more)*][..]),*] {
+                assert!(group.iter().all(|&op| facts(op) == facts(group[0])), "{group:?}");
+            }
+        }
+    };
+}
+
+/// For opcodes that have nothing to check but their signature.
+#[inline(always)]
+fn row_only(_: &Context, _: &Inst) -> Check {
+    Ok(())
+}
+
+dispatch! {
+    // Each arm gets its own copy of the pass. Opcodes that share an arm must decode alike and share a row.
+    common {
+        Capability => capabilities::declare,
+        Name => debug::name,
+        MemberName => debug::member_name,
+        Line => debug::line,
+
+        Decorate => annotations::decorate,
+        MemberDecorate => annotations::member_decorate,
+
+        TypeVoid => types::unique,
+        TypeInt => types::int,
+        TypeFloat => types::float,
+        TypeVector => types::vector,
+        TypePointer => types::pointer,
+        TypeFunction => types::function,
+
+        Constant => constants::number,
+
+        Variable => variables::variable,
+        Load => row_only,
+        Store => row_only,
+        AccessChain | InBoundsAccessChain => row_only,
+
+        CompositeExtract => row_only,
+        CompositeConstruct => row_only,
+        FAdd | FSub | FMul | FDiv => row_only,
+        IAdd | ISub | IMul | SDiv => row_only,
+
+        ExtInst => extended::instruction,
+
+        Function => functions::begin,
+        FunctionParameter => functions::parameter,
+        FunctionEnd => functions::end,
+        Label => branches::label,
+        Phi => branches::phi,
+        SelectionMerge => branches::selection_merge,
+        Branch => branches::branch,
+        BranchConditional => branches::conditional,
+        Return => functions::return_void,
+    }
+    rare {
+        ConditionalCapabilityINTEL => capabilities::declare,
+        Extension | ConditionalExtensionINTEL => capabilities::extension,
+        MemoryModel => capabilities::memory_model,
+        SamplerImageAddressingModeNV => capabilities::handle_width,
+        Source | SourceContinued => debug::source,
+        EntryPoint | ConditionalEntryPointINTEL => entry_points::declare,
+        ExecutionMode | ExecutionModeId => entry_points::mode,
+
+        DecorateId | DecorateString | MemberDecorateIdEXT | MemberDecorateString => annotations::decorate_otherwise,
+        GroupDecorate | GroupMemberDecorate => annotations::apply_group,
+
+        TypeBool | TypeSampler | TypeOpaque | TypeEvent | TypeDeviceEvent | TypeReserveId | TypeQueue | TypePipe
+            | TypePipeStorage | TypeNamedBarrier | TypeAccelerationStructureKHR | TypeRayQueryKHR | TypeHitObjectNV
+            | TypeHitObjectEXT | TypeTaskSequenceALTERA => types::unique,
+        TypeVectorIdEXT => types::id_vector,
+        TypeMatrix => types::matrix,
+        TypeArray | TypeRuntimeArray => types::array,
+        TypeStruct => types::structure,
+        TypeUntypedPointerKHR => types::untyped_pointer,
+        TypeForwardPointer => types::forward_pointer,
+        TypeImage | TypeSampledImage => types::unique,
+        TypeBufferEXT => types::unique,
+        TypeCooperativeMatrixNV | TypeCooperativeMatrixKHR | TypeTensorLayoutNV | TypeTensorViewNV => types::unique,
+        TypeTensorARM | TypeGraphARM => types::unique,
+
+        SpecConstant => constants::number,
+
+        UntypedVariableKHR => variables::variable,
+
+        ExtInstImport => extended::import,
+        ExtInstWithForwardRefsKHR => extended::instruction,
+
+        FunctionCall => functions::call,
+        ReturnValue => functions::return_value,
+        LoopMerge => branches::loop_merge,
+        Switch => branches::switch,
+        NoLine => debug::no_line,
+        Kill | TerminateInvocation | Unreachable | IgnoreIntersectionKHR | TerminateRayKHR => branches::exit,
+        EmitMeshTasksEXT => branches::exit,
+        AbortKHR => branches::exit,
+    }
+}
+
+#[inline(never)]
+fn any_instruction<'a>(cx: &Context<'a>, op: Op, offset: u32, words: &'a [u32]) -> Check {
+    let Some(facts) = Facts::of(op) else { fail!(cx, operands::OpcodeKnown, op) };
+    step(cx, (op, offset, words), facts, |cx, inst| {
+        if op != Op::SpecConstantOp {
+            return rule(cx, inst);
+        }
+        let operation = constants::operation(cx, inst)?;
+        signature::of(operation.op).map_or(Ok(()), |row| signature::check(cx, &operation, row))?;
+        rule(cx, &operation)
+    })
+}
+
+/// After the rule of an instruction whose result is decorated or storage-only.
+#[inline(never)]
+pub(crate) fn defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    uses::before_definition(cx, inst)
+}
+
+/// When the last execution mode has been read.
+pub(crate) fn after_modes(cx: &Context) -> Check {
+    capabilities::handle_width_known(cx)?;
+    entry_points::settle_conditions(cx)
+}
+
+/// When every type, constant and global variable is defined.
+pub(crate) fn after_globals(cx: &Context) -> Check {
+    for offset in cx.after_globals.iter() {
+        let inst = &cx.visit(offset);
+        match inst.op {
+            Op::MemberName => debug::named_member(cx, inst)?,
+            Op::TypeForwardPointer => types::forward_pointer_declared(cx, inst)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// When every id is defined.
+pub(crate) fn at_end(cx: &Context) -> Check {
+    for offset in cx.at_end.iter() {
+        let inst = &cx.visit(offset);
+        match inst.op {
+            Op::FunctionCall => functions::call_matches_callee(cx, inst)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}

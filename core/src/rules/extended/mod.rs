@@ -1,0 +1,104 @@
+//! Importing extended instruction sets, and decoding and placing their instructions.
+
+use super::prelude::*;
+use super::{debug, layout, operands};
+
+rules! {
+    ImportKnown: "{id} imports an instruction set that is not known, and not named NonSemantic.*";
+    NonSemanticImportEnabled: "before SPIR-V 1.6, a non-semantic set needs the SPV_KHR_non_semantic_info extension";
+    SetIsImport: "{id} must be an OpExtInstImport";
+    DebugInfoPlace: "this debug instruction belongs inside a function if it describes code, and among the globals otherwise";
+    ForwardRefsAreNonSemantic: "OpExtInstWithForwardRefsKHR is only for non-semantic sets";
+    ForwardRefsPresent: "OpExtInstWithForwardRefsKHR must have a forward reference";
+}
+
+pub(crate) fn import(cx: &Context, inst: &Inst) -> Check {
+    let Some(set) = ExtSet::named(Text(inst.operands).prefix(&mut [0; 48])) else {
+        fail!(cx, ImportKnown, inst.result)
+    };
+    let is_enabled = !set.is_non_semantic() || cx.minor() >= 6 || cx.has_extension(Extension::KHR_non_semantic_info);
+    require!(cx, is_enabled, NonSemanticImportEnabled);
+    cx.set_slot(inst.result, set.0.into());
+    Ok(())
+}
+
+/// The set that an id imports.
+#[inline(always)]
+pub(crate) fn set_of(cx: &Context, import: Id) -> Option<ExtSet> {
+    let def = cx.def(import);
+    (def.op == Op::ExtInstImport).then(|| ExtSet(cx.slot(def) as u8))
+}
+
+/// Whether a debug instruction's operand, counted from the set, may be defined later.
+pub(crate) fn may_refer_forward(cx: &Context, inst: &Inst, index: usize) -> bool {
+    let [import, number] = inst.args();
+    let first_member = match set_of(cx, import).filter(|_| inst.op == Op::ExtInst).and_then(ExtSet::instructions) {
+        Some(Kind::OpenClDebug) => 11,
+        Some(Kind::DebugInfo) => 10,
+        _ => return false,
+    };
+    match DebugInfo(number) {
+        DebugInfo::DebugFunction => index == 11,
+        DebugInfo::DebugTypeComposite => index >= first_member,
+        _ => false,
+    }
+}
+
+#[inline(always)]
+pub(crate) fn instruction<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    let &[import, number, ref words @ ..] = inst.operands else { fail!(cx, operands::OperandsComplete, inst.op) };
+    let Some(set) = set_of(cx, import) else { fail!(cx, SetIsImport, import) };
+    let traits = Traits::DECODES_ITSELF
+        | Traits::TAKES_UNTYPED
+        | (Traits::NON_SEMANTIC | Traits::TAKES_TYPES).when(set.is_non_semantic())
+        | (Traits::DESCRIBES | Traits::TAKES_TYPES).when(set.is_debug_info());
+    place(cx, inst, set, number)?;
+    if inst.op == Op::ExtInstWithForwardRefsKHR {
+        require!(cx, set.is_non_semantic(), ForwardRefsAreNonSemantic);
+        require!(cx, words.iter().any(|&id| id == inst.result || cx.is(id, Flags::UNDEFINED)), ForwardRefsPresent);
+    }
+
+    let entry = set.instructions().and_then(|kind| kind.entry(number));
+    if set.is_non_semantic() {
+        // Every operand is an id, and a newer version of the set may add more of them.
+        let required = entry
+            .map_or(0, |entry| entry.operands().iter().take_while(|operand| operand.quantity == Quantity::One).count());
+        require!(cx, words.len() >= required, operands::OperandsComplete, inst.op);
+        cx.mark(inst.result, Flags::NON_SEMANTIC);
+        return operands::ids(cx, inst, traits, 2);
+    }
+    let Some(entry) = entry else {
+        fail!(cx, operands::EnumerantKnown, set.instructions().unwrap_or(Kind::Op).0, number)
+    };
+    operands::list(cx, inst, traits, entry.operands(), words)
+}
+
+#[inline(always)]
+fn place(cx: &Context, inst: &Inst, set: ExtSet, number: u32) -> Check {
+    debug::no_line(cx, inst)?;
+    let places = if set.is_debug_info() {
+        use ShaderDebug as Debug;
+        let describes_code = match Debug(number) {
+            Debug::DebugScope | Debug::DebugNoScope | Debug::DebugDeclare | Debug::DebugValue => true,
+            Debug::DebugLine | Debug::DebugNoLine | Debug::DebugFunctionDefinition => set.is_non_semantic(),
+            _ => false,
+        };
+        let places = if describes_code { Place::FUNCTION } else { Place::GLOBALS };
+        require!(cx, cx.is_in(places | Place::GRAPH | Place::BETWEEN_GRAPHS), DebugInfoPlace);
+        places
+    } else {
+        Place::BLOCK | Place::MODULE.when(set.is_non_semantic())
+    };
+    let in_graphs = Place::GRAPH_INPUTS
+        | Place::GRAPH_BODY
+        | (Place::GRAPH_OUTPUTS | Place::BETWEEN_GRAPHS).when(set.is_non_semantic());
+    if !cx.is_in(places | in_graphs) {
+        return layout::misplaced(cx, inst.op, Place::BLOCK);
+    }
+    // The older debug sets may stand among variables and phis, and non-semantic sets among a graph's inputs.
+    let keeps_head = if set.is_non_semantic() { cx.is_in(Place::GRAPH) } else { set.is_debug_info() };
+    if !keeps_head {
+        layout::leave_head(cx);
+    }
+    Ok(())
+}

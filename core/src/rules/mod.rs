@@ -1,0 +1,71 @@
+//! The rules, by topic. `dispatch` says which check each opcode takes.
+
+pub(crate) mod dispatch;
+mod prelude;
+
+use crate::Rule;
+
+/// A group of related rules.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Topic {
+    /// The topic's path, such as `flow/branches`.
+    pub name: &'static str,
+    /// Its rules, in the order of their declaration.
+    pub rules: &'static [&'static Rule],
+}
+
+macro_rules! topics {
+    ($($first:ident $(::$second:ident)?,)*) => {
+        &[$(Topic { name: concat!(stringify!($first) $(, "/", stringify!($second))?), rules: $first$(::$second)?::RULES }),*]
+    };
+}
+
+pub(crate) mod annotations;
+pub(crate) mod arithmetic;
+pub(crate) mod capabilities;
+pub(crate) mod constants;
+pub(crate) mod debug;
+pub(crate) mod definitions;
+pub(crate) mod entry_points;
+pub(crate) mod extended;
+pub(crate) mod flow;
+pub(crate) mod functions;
+pub(crate) mod gates;
+pub(crate) mod header;
+pub(crate) mod layout;
+pub(crate) mod operands;
+pub(crate) mod signature;
+pub(crate) mod types;
+pub(crate) mod uses;
+pub(crate) mod variables;
+
+static TOPICS: &[Topic] = topics![
+    annotations,
+    capabilities,
+    constants,
+    debug,
+    definitions,
+    entry_points,
+    extended,
+    flow::branches,
+    functions,
+    gates,
+    header,
+    layout,
+    operands,
+    signature,
+    types,
+    uses,
+    variables,
+];
+
+/// Every topic, in alphabetical order.
+pub fn topics() -> &'static [Topic] {
+    TOPICS
+}
+
+/// Every rule.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    TOPICS.iter().flat_map(|topic| topic.rules).copied()
+}

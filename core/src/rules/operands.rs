@@ -1,0 +1,257 @@
+//! An instruction's operands against the grammar: how many, of what kind, and what its ids may name.
+
+use super::prelude::*;
+use super::{definitions, extended, gates, uses};
+use crate::arena::Handle;
+use crate::decode::{self, Plan, Tail};
+
+rules! {
+    WordCountFits: "the instruction claims {n} words, which is none or more than the {n} that are left";
+    OpcodeKnown: "opcode {n} is not in this version of the grammar";
+    OperandsComplete: "{Op} lacks an operand";
+    NoExtraOperands: "{Op} has more words than its operands take";
+    EnumerantKnown: "{operand} is not in this version of the grammar";
+    StringTerminated: "a string of {Op} has no terminating zero";
+    ResultTypeIsType: "result type {id} is not a type declared before this instruction";
+    DefinedBeforeUse: "{id} is not defined before this use";
+    OperandIsNotType: "{id} is a type, and {Op} needs a value";
+    OperandHasType: "{id} has no type, and {Op} needs a value";
+    OperandIsNotName stricter("SPIR-V 2.2.1"): "{id} is a string or an import, and {Op} needs a value";
+    NonSemanticStaysApart: "{id} is non-semantic, so {Op} cannot use it";
+}
+
+/// Splits off the result type and the result, and checks the operands. Returns the result type.
+#[inline(always)]
+pub(crate) fn decode<'a>(
+    cx: &Context<'a>,
+    inst: &mut Inst<'a>,
+    plan: &Plan,
+    entry: &Entry,
+) -> Check<Handle<'a, Type<'a>>> {
+    let words = inst.operands;
+    let Some(tail) = words.get(plan.head()..).filter(|tail| plan.tail != Tail::Nothing || tail.is_empty()) else {
+        fail!(cx, *if words.len() < plan.head() { &OperandsComplete } else { &NoExtraOperands }, inst.op);
+    };
+    let [first, second] = decode::first(words);
+    let mut ty = cx.ids.undefined().ty;
+    if plan.traits.has(Traits::HAS_TYPE) {
+        let def = cx.def(first);
+        (ty, inst.ty, inst.result, inst.operands) = (def.ty, cx.arena.get(def.ty), second, decode::from(words, 2));
+        if def.flags & (Flags::TYPE | Flags::UNDEFINED | Flags::WATCHED) != Flags::TYPE {
+            unusual_result_type(cx, inst.op, first)?;
+        }
+    } else if plan.traits.has(Traits::HAS_RESULT) {
+        (inst.result, inst.operands) = (first, decode::from(words, 1));
+    }
+
+    let leading = usize::from(plan.ids);
+    for (index, &operand) in inst.operands.iter().enumerate().take(leading) {
+        id(cx, inst, plan.traits, index, operand)?;
+    }
+    match plan.tail {
+        Tail::Nothing | Tail::Literals | Tail::Own => {}
+        Tail::Ids => ids(cx, inst, plan.traits, leading)?,
+        Tail::Optional if tail.is_empty() => {}
+        Tail::Optional | Tail::Listed => {
+            list(cx, inst, plan.traits, entry.operands().get(plan.head()..).unwrap_or_default(), tail)?
+        }
+    }
+    Ok(ty)
+}
+
+#[cold]
+fn unusual_result_type(cx: &Context, user: Op, ty: Id) -> Check {
+    require!(cx, cx.def(ty).flags & (Flags::TYPE | Flags::UNDEFINED) == Flags::TYPE, ResultTypeIsType, ty);
+    uses::watched_type(cx, user, Traits::NONE, cx.ty(ty))
+}
+
+/// Checks the id at `index` of the operands. `traits` say what else than a value it may be.
+#[inline(always)]
+pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -> Check {
+    let def = cx.def(id);
+    // A rule that decodes its own operands does so after the result is recorded.
+    if traits.has(Traits::DECODES_ITSELF) && id == inst.result {
+        return names_itself(cx, inst, index);
+    }
+    let unusual = Flags::UNDEFINED
+        | Flags::WATCHED
+        | Flags::TYPE.when(!traits.has(Traits::TAKES_TYPES))
+        | Flags::UNTYPED.when(!traits.has(Traits::TAKES_UNTYPED))
+        | Flags::NON_SEMANTIC.when(!traits.has(Traits::NON_SEMANTIC));
+    if def.flags.has(unusual) {
+        unusual_id(cx, inst, traits, index, id)?;
+    }
+    let within = |(start, len): (u32, u32)| def.offset.wrapping_sub(start) < len;
+    if within(cx.body.earlier_blocks.get()) || within(cx.body.earlier_functions.get()) {
+        uses::distant(cx, id)?;
+    }
+    Ok(())
+}
+
+#[cold]
+fn names_itself(cx: &Context, inst: &Inst, index: usize) -> Check {
+    require!(
+        cx,
+        inst.op.may_refer_forward(index) || extended::may_refer_forward(cx, inst, index),
+        DefinedBeforeUse,
+        inst.result
+    );
+    Ok(())
+}
+
+/// Checks every operand from `start` on as an id.
+#[inline(always)]
+pub(crate) fn ids(cx: &Context, inst: &Inst, traits: Traits, start: usize) -> Check {
+    for (index, &operand) in (start..).zip(inst.from(start)) {
+        id(cx, inst, traits, index, operand)?;
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn unusual_id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -> Check {
+    let def = cx.def(id);
+    let flags = def.flags;
+    if flags.has(Flags::UNDEFINED) {
+        let is_forward_pointer = flags.has(Flags::TYPE) && traits.has(Traits::DECLARES_TYPE);
+        let may_wait =
+            is_forward_pointer || inst.op.may_refer_forward(index) || extended::may_refer_forward(cx, inst, index);
+        require!(cx, may_wait, DefinedBeforeUse, id);
+        return definitions::mention(cx, id, Flags::NONE).map(drop);
+    }
+    if flags.has(Flags::TYPE | Flags::UNTYPED | Flags::NON_SEMANTIC) {
+        require!(cx, !flags.has(Flags::TYPE) || traits.has(Traits::TAKES_TYPES), OperandIsNotType, id, inst.op);
+        require!(
+            cx,
+            !flags.has(Flags::NON_SEMANTIC) || traits.has(Traits::NON_SEMANTIC),
+            NonSemanticStaysApart,
+            id,
+            inst.op
+        );
+        if flags.has(Flags::UNTYPED) && !traits.has(Traits::TAKES_UNTYPED) {
+            require!(cx, !among!(def.op, Label | DecorationGroup | AliasDomainDeclINTEL), OperandHasType, id, inst.op);
+            require!(cx, !among!(def.op, String | ExtInstImport), OperandIsNotName, id, inst.op);
+        }
+    }
+    if flags.has(Flags::WATCHED) { uses::watched(cx, inst, traits, index, id) } else { Ok(()) }
+}
+
+/// Checks that the instruction has exactly `count` operand words.
+#[inline(always)]
+pub(crate) fn exactly(cx: &Context, inst: &Inst, count: usize) -> Check {
+    if inst.operands.len() != count {
+        fail!(cx, *if inst.operands.len() < count { &OperandsComplete } else { &NoExtraOperands }, inst.op);
+    }
+    Ok(())
+}
+
+/// Checks that the operands from `start` on are one string.
+#[inline(always)]
+pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
+    if !Text::fills(inst.from(start)) {
+        fail!(cx, *if Text::split(inst.from(start)).is_none() { &StringTerminated } else { &NoExtraOperands }, inst.op);
+    }
+    Ok(())
+}
+
+/// Checks that an enumerant exists and is enabled.
+#[inline(always)]
+pub(crate) fn enumerant(cx: &Context, kind: Kind, value: u32) -> Check<&'static Entry> {
+    let Some(entry) = kind.entry(value) else { fail!(cx, EnumerantKnown, kind.0, value) };
+    gates::enumerant(cx, kind, entry)?;
+    Ok(entry)
+}
+
+/// Checks the last `words` of the instruction against an operand list of the grammar.
+#[inline(never)]
+pub(crate) fn list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operand], words: &[u32]) -> Check {
+    let mut reader = Reader { cx, inst, traits, words };
+    reader.each(expected, Reader::operand)?;
+    require!(cx, reader.words.is_empty(), NoExtraOperands, inst.op);
+    Ok(())
+}
+
+struct Reader<'r, 'a, 'i> {
+    cx: &'r Context<'a>,
+    inst: &'r Inst<'i>,
+    traits: Traits,
+    words: &'r [u32],
+}
+
+impl Reader<'_, '_, '_> {
+    #[inline(always)]
+    fn each(&mut self, expected: &[Operand], read: impl Fn(&mut Self, Kind) -> Check) -> Check {
+        for operand in expected {
+            while operand.quantity == Quantity::One || !self.words.is_empty() {
+                read(self, operand.kind)?;
+                if operand.quantity != Quantity::Any {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn word(&mut self) -> Check<u32> {
+        let Some(&word) = self.words.split_off_first() else { fail!(self.cx, OperandsComplete, self.inst.op) };
+        Ok(word)
+    }
+
+    #[inline(never)]
+    fn id(&mut self) -> Check {
+        let index = self.inst.operands.len() - self.words.len();
+        id(self.cx, self.inst, self.traits, index, self.word()?)
+    }
+
+    #[inline(always)]
+    fn operand(&mut self, kind: Kind) -> Check {
+        self.read(kind, Self::parameters)
+    }
+
+    /// No parameter has parameters of its own, so this is as deep as operands go.
+    #[inline(never)]
+    fn parameters(&mut self, expected: &[Operand]) -> Check {
+        self.each(expected, |reader, kind| reader.read(kind, |_, _| Ok(())))
+    }
+
+    #[inline(always)]
+    fn read(&mut self, kind: Kind, parameters: impl Fn(&mut Self, &[Operand]) -> Check) -> Check {
+        let cx = self.cx;
+        match (kind.category(), kind) {
+            (Category::Id, _) => self.id(),
+            (Category::ValueEnum | Category::BitEnum, _) => {
+                let is_mask = kind.category() == Category::BitEnum;
+                let mut left = self.word()?;
+                while left != 0 || !is_mask {
+                    let value = if is_mask { left & left.wrapping_neg() } else { left };
+                    let expected = enumerant(cx, kind, value)?.operands();
+                    if !expected.is_empty() {
+                        parameters(self, expected)?;
+                    }
+                    left ^= value;
+                    if left == 0 {
+                        break;
+                    }
+                }
+                Ok(())
+            }
+            (_, Kind::LiteralString) => {
+                let Some((_, rest)) = Text::split(self.words) else { fail!(cx, StringTerminated, self.inst.op) };
+                self.words = rest;
+                Ok(())
+            }
+            (_, Kind::PairIdRefIdRef) => self.id().and_then(|()| self.id()),
+            (_, Kind::PairIdRefLiteralInteger) => self.id().and_then(|()| self.word().map(drop)),
+            _ => self.word().map(drop),
+        }
+    }
+}
+
+#[test]
+fn no_parameter_has_parameters() {
+    let kinds = (0..=u8::MAX).map(Kind).filter(|kind| kind.category() != Category::Instructions);
+    for parameter in kinds.flat_map(Kind::entries).flat_map(Entry::operands) {
+        assert!(parameter.kind.entries().all(|entry| entry.operands().is_empty()), "{}", parameter.kind.name());
+    }
+}

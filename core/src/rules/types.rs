@@ -1,0 +1,306 @@
+//! Type declarations (sections 2.8 and 2.16.1).
+
+use super::prelude::*;
+use super::{definitions, gates};
+use crate::tables::Def;
+
+rules! {
+    TypeDeclaredOnce: "{id} declares the same type as {id}";
+    IntWidthEnabled: "no declared capability allows {n}-bit integers";
+    SignednessIsZeroOrOne: "signedness must be 0 or 1, not {n}";
+    NarrowOrWideSignednessIsZeroOrOne stricter("SPIR-V 3.3.6, OpTypeInt"): "signedness must be 0 or 1, not {n}";
+    KernelIntsHaveNoSign: "with the Kernel capability, signedness must be 0";
+    FloatWidthEnabled: "no declared capability allows {n}-bit floats";
+    FloatEncodingFitsWidth: "a {n}-bit float cannot have this encoding, or needs one";
+    VectorOfScalars: "component type {id} must be a scalar type that such a vector can hold";
+    VectorLength ["VUID-StandaloneSpirv-None-12295"]: "no declared capability allows a vector of {n} components";
+    VectorLengthIsConstant: "component count {id} must be a 32-bit integer constant other than zero";
+    MatrixOfFloatVectors: "column type {id} must be a vector of floats";
+    MatrixColumnCount: "a matrix must have 2, 3 or 4 columns, not {n}";
+    PartIsType: "{id} must be a type";
+    PartIsNotVoid: "{id} is void, which no element, member or parameter can be";
+    ArrayLengthIsConstant: "length {id} must be an integer constant";
+    ArrayLengthIsPositive: "length {id} must be at least 1";
+    BlockArrayHasNoStride: "{id} is an array of blocks, so it cannot have a stride";
+    NoArrayOfRuntimeArrays ["VUID-StandaloneSpirv-OpTypeRuntimeArray-04680"]: "runtime array {id} cannot be an array's element";
+    RuntimeArrayEndsBlock ["VUID-StandaloneSpirv-OpTypeRuntimeArray-04680"]:
+        "runtime array {id} must be the last member of a Block or BufferBlock struct";
+    StructMembersWithinLimit: "the struct has {n} members, over the limit of {n}";
+    StructDepthWithinLimit: "structs are nested {n} deep, over the limit of {n}";
+    BlockIsOutermost: "{id} is or contains a block, so it cannot be a member of one";
+    BuiltInStructIsOutermost: "{id} has built-in members, so it cannot be a member itself";
+    MembersAllBuiltIn: "either all members of {id} are built-ins or none is";
+    StructHoldsNoOpaque ["VUID-StandaloneSpirv-None-04667"]: "{id} cannot contain an opaque type";
+    HeapStructHoldsOnlyDescriptors ["VUID-StandaloneSpirv-DescriptorHeapEXT-11482"]:
+        "{id} cannot contain an opaque type other than a descriptor";
+    VulkanStorageClass ["VUID-StandaloneSpirv-None-04643"]: "Vulkan does not have the {StorageClass} storage class";
+    UntypedPointerStorage ["VUID-StandaloneSpirv-OpTypeUntypedPointerKHR-11417"]:
+        "in Vulkan, no untyped pointer can point into {StorageClass}";
+    UntypedPointerStorageEnabled: "an untyped pointer into {StorageClass} needs the {Capability} capability";
+    ParametersWithinLimit: "the function type has {n} parameters, over the limit of {n}";
+    ForwardPointerMatches: "{id} must be an OpTypePointer into {StorageClass}";
+    ForwardPointerToStruct: "forward pointer {id} must point to a struct";
+    ForwardPointerIsBufferAddress ["VUID-StandaloneSpirv-OpTypeForwardPointer-04711"]:
+        "a forward pointer must point into PhysicalStorageBuffer, not {StorageClass}";
+}
+
+/// For every type but arrays, structs and pointers: it may be declared only once.
+#[inline(never)]
+pub(crate) fn unique(cx: &Context, inst: &Inst) -> Check {
+    let mix = |hash: u64, &word: &u32| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x2545_f491_4f6c_dd1d);
+    let mut key = inst.operands.iter().fold(mix(0, &inst.op.into()), mix);
+    cx.types.unique.prepare(&cx.arena, cx.words.len() / 64)?;
+    loop {
+        let first = cx.types.unique.entry(&cx.arena, key, inst.result)?.get();
+        if first == inst.result {
+            return Ok(());
+        }
+        let other = cx.ty(first);
+        if other.op == inst.op && other.operands.iter().eq(inst.operands) {
+            require!(
+                cx,
+                cx.has_extension(Extension::VALIDATOR_ignore_type_decl_unique),
+                TypeDeclaredOnce,
+                inst.result,
+                first
+            );
+            return Ok(());
+        }
+        // Two declarations share a hash.
+        cx.spend(inst.operands.len() + 64)?;
+        key = key.wrapping_add(1);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn int(cx: &Context, inst: &Inst) -> Check {
+    use Capability as Has;
+    let [width, signedness] = inst.args();
+    let any_width = cx.has(Has::ArbitraryPrecisionIntegersALTERA);
+    let is_enabled = match width {
+        0 => false,
+        4 => any_width || cx.has(Has::Int4TypeINTEL),
+        8 => cx.has_any(&[
+            Has::Int8,
+            Has::StorageBuffer8BitAccess,
+            Has::StoragePushConstant8,
+            Has::WorkgroupMemoryExplicitLayout8BitAccessKHR,
+        ]),
+        16 => cx.has(Has::Int16) || gates::stores_16_bits(cx),
+        32 => true,
+        64 => cx.has(Has::Int64),
+        _ => any_width,
+    };
+    require!(cx, is_enabled, IntWidthEnabled, width);
+    if width == 32 {
+        require!(cx, signedness <= 1, SignednessIsZeroOrOne, signedness);
+        require!(cx, signedness == 0 || !cx.has(Has::Kernel), KernelIntsHaveNoSign);
+    }
+    require!(cx, signedness <= 1, NarrowOrWideSignednessIsZeroOrOne, signedness);
+    unique(cx, inst)
+}
+
+#[inline(always)]
+pub(crate) fn float(cx: &Context, inst: &Inst) -> Check {
+    use {Capability as Has, FPEncoding as Encoding};
+    let [width] = inst.args();
+    let is_enabled = match (width, inst.arg(1).map(Encoding)) {
+        (32, None) => true,
+        (64, None) => cx.has(Has::Float64),
+        (16, None) => {
+            cx.has_any(&[Has::Float16, Has::Float16Buffer])
+                || gates::stores_16_bits(cx)
+                || cx.has_extension(Extension::AMD_gpu_shader_half_float)
+                || cx.has_extension(Extension::AMD_gpu_shader_half_float_fetch)
+        }
+        // Each encoding has its own capability in the grammar.
+        (16, Some(Encoding::BFloat16KHR))
+        | (
+            8,
+            Some(
+                Encoding::Float8E4M3EXT
+                | Encoding::Float8E5M2EXT
+                | Encoding::Float8UnsignedE8M0EXT
+                | Encoding::MXInt8EXT,
+            ),
+        )
+        | (6, Some(Encoding::Float6E2M3EXT | Encoding::Float6E3M2EXT))
+        | (4, Some(Encoding::Float4E2M1EXT)) => true,
+        (4 | 6 | 8 | 16 | 32 | 64, _) => fail!(cx, FloatEncodingFitsWidth, width),
+        _ => false,
+    };
+    require!(cx, is_enabled, FloatWidthEnabled, width);
+    unique(cx, inst)
+}
+
+#[inline(always)]
+pub(crate) fn vector(cx: &Context, inst: &Inst) -> Check {
+    let ([id, count], component) = (inst.args(), inst.ty.element());
+    let is_gathered = component.op == Op::TypePointer && cx.has(Capability::MaskedGatherScatterINTEL);
+    require!(cx, component.is(Class::SCALAR) || is_gathered, VectorOfScalars, id);
+    let is_enabled = match count {
+        0 => false,
+        2..=4 => true,
+        _ => cx.has(Capability::LongVectorEXT) || matches!(count, 8 | 16) && cx.has(Capability::Vector16),
+    };
+    require!(cx, is_enabled, VectorLength, count);
+    unique(cx, inst)
+}
+
+pub(crate) fn id_vector(cx: &Context, inst: &Inst) -> Check {
+    let [component, count] = inst.args();
+    let allowed = if cx.has(Capability::LongVectorEXT) { Class::SCALAR } else { Class::NUMBER };
+    require!(cx, inst.ty.element().is(allowed), VectorOfScalars, component);
+    let is_length = cx.is_constant(count) && cx.type_of(count).is(Class::INT32) && cx.integer(count) != Some(0);
+    require!(cx, is_length, VectorLengthIsConstant, count);
+    unique(cx, inst)
+}
+
+pub(crate) fn matrix(cx: &Context, inst: &Inst) -> Check {
+    let [column, count] = inst.args();
+    require!(cx, inst.ty.element().is(Class::FLOAT.in_shape(Class::FIXED_VECTOR)), MatrixOfFloatVectors, column);
+    require!(cx, matches!(count, 2..=4), MatrixColumnCount, count);
+    unique(cx, inst)
+}
+
+/// An element, member or parameter type.
+#[inline(always)]
+fn part<'a>(cx: &Context<'a>, id: Id) -> Check<&'a Type<'a>> {
+    let ty = cx.ty(id);
+    require!(cx, ty.exists(), PartIsType, id);
+    require!(cx, ty.op != Op::TypeVoid, PartIsNotVoid, id);
+    Ok(ty)
+}
+
+pub(crate) fn array(cx: &Context, inst: &Inst) -> Check {
+    let [element, length] = inst.args();
+    let (element, own) = (part(cx, element)?, inst.ty.decorations);
+    if element.is_block() && cx.is_shader() {
+        let has_stride = own.has(cx, Decoration::ArrayStride) || own.has(cx, Decoration::ArrayStrideIdEXT);
+        require!(cx, !has_stride, BlockArrayHasNoStride, inst.result);
+    }
+    require!(cx, !cx.is_vulkan() || element.op != Op::TypeRuntimeArray, NoArrayOfRuntimeArrays, element);
+    if inst.op == Op::TypeArray {
+        let ty = cx.type_of(length);
+        require!(cx, cx.is_constant(length) && ty.is(Class::INT), ArrayLengthIsConstant, length);
+        let is_positive = cx.signed_integer(length).is_none_or(|value| value > 0 || value < 0 && ty.is(Class::UINT));
+        require!(cx, is_positive, ArrayLengthIsPositive, length);
+    }
+    Ok(())
+}
+
+/// How many members are built-ins. Those that stand for a descriptor heap do not count.
+fn built_in_members(cx: &Context, ty: &Type) -> u32 {
+    if !cx.member_decorations(ty.id).has(cx, Decoration::BuiltIn) {
+        return 0;
+    }
+    let built_ins = (0..ty.count).filter_map(|member| ty.member_decorations(member).value(cx, Decoration::BuiltIn));
+    built_ins
+        .filter(|&built_in| !matches!(BuiltIn(built_in), BuiltIn::ResourceHeapEXT | BuiltIn::SamplerHeapEXT))
+        .count() as u32
+}
+
+pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
+    let (ty, limits) = (inst.ty, &cx.options.limits);
+    require!(cx, ty.count <= limits.struct_members, StructMembersWithinLimit, ty.count, limits.struct_members);
+    require!(cx, ty.depth <= limits.struct_depth, StructDepthWithinLimit, ty.depth, limits.struct_depth);
+    for (place, &id) in (1..).zip(inst.operands) {
+        let member = part(cx, id)?;
+        match member.op {
+            Op::TypeStruct => require!(cx, built_in_members(cx, member) == 0, BuiltInStructIsOutermost, id),
+            Op::TypeRuntimeArray => {
+                require!(cx, !cx.is_vulkan() || place == ty.count && ty.is_block(), RuntimeArrayEndsBlock, id)
+            }
+            _ => {}
+        }
+        require!(cx, !(member.holds.has(Holds::BLOCK) && ty.is_block()), BlockIsOutermost, id);
+    }
+    require!(cx, [0, ty.count].contains(&built_in_members(cx, ty)), MembersAllBuiltIn, ty);
+
+    if cx.is_vulkan() && !cx.options.before_hlsl_legalization {
+        let (has_heap, is_bindless) = (cx.has(Capability::DescriptorHeapEXT), cx.has(Capability::BindlessTextureNV));
+        let opaque =
+            Holds::KERNEL_OPAQUE | (Holds::SAMPLED_IMAGE | Holds::IMAGE_OR_SAMPLER.when(!has_heap)).when(!is_bindless);
+        require!(
+            cx,
+            !ty.reaches.has(opaque),
+            *if has_heap { &HeapStructHoldsOnlyDescriptors } else { &StructHoldsNoOpaque },
+            ty
+        );
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub(crate) fn storage_class(cx: &Context, storage: StorageClass) -> Check {
+    use StorageClass as In;
+    let is_known = match storage {
+        In::CrossWorkgroup | In::Generic | In::AtomicCounter => false,
+        In::RayPayloadKHR | In::IncomingRayPayloadKHR | In::HitAttributeKHR | In::ShaderRecordBufferKHR => true,
+        In::CallableDataKHR | In::IncomingCallableDataKHR | In::HitObjectAttributeNV | In::HitObjectAttributeEXT => {
+            true
+        }
+        In::PhysicalStorageBuffer | In::TaskPayloadWorkgroupEXT | In::NodePayloadAMDX => true,
+        In::TileImageEXT | In::TileAttachmentQCOM => true,
+        _ => storage.0 <= In::StorageBuffer.0,
+    };
+    require!(cx, is_known || !cx.is_vulkan(), VulkanStorageClass, storage);
+    Ok(())
+}
+
+#[inline(always)]
+pub(crate) fn pointer(cx: &Context, inst: &Inst) -> Check {
+    let [_, pointee] = inst.args();
+    require!(cx, inst.ty.element().exists(), PartIsType, pointee);
+    storage_class(cx, inst.ty.storage)
+}
+
+pub(crate) fn untyped_pointer(cx: &Context, inst: &Inst) -> Check {
+    use StorageClass as In;
+    let storage = inst.ty.storage;
+    let needed = match storage {
+        _ if !cx.is_vulkan() => return Ok(()),
+        In::StorageBuffer | In::PhysicalStorageBuffer | In::Uniform | In::PushConstant => return Ok(()),
+        In::Workgroup => Capability::WorkgroupMemoryExplicitLayoutKHR,
+        In::UniformConstant | In::Image => Capability::DescriptorHeapEXT,
+        _ => fail!(cx, UntypedPointerStorage, storage),
+    };
+    require!(cx, cx.has(needed), UntypedPointerStorageEnabled, storage, needed);
+    Ok(())
+}
+
+#[inline(always)]
+pub(crate) fn function(cx: &Context, inst: &Inst) -> Check {
+    let ([returned], parameters) = (inst.args(), inst.from(1));
+    require!(cx, inst.ty.element().exists(), PartIsType, returned);
+    parameters.iter().try_for_each(|&id| part(cx, id).map(drop))?;
+    let (count, limit) = (parameters.len() as u32, cx.options.limits.function_args);
+    require!(cx, count <= limit, ParametersWithinLimit, count, limit);
+    cx.mark(inst.result, Flags::WATCHED);
+    unique(cx, inst)
+}
+
+/// Lets later types name the pointer before its declaration.
+pub(crate) fn forward_pointer(cx: &Context, inst: &Inst) -> Check {
+    let [id, storage] = inst.args();
+    let record = definitions::mention(cx, id, Flags::NONE)?;
+    if cx.is(id, Flags::UNDEFINED) {
+        let ty = cx.arena.put(Type::forward_pointer(id, StorageClass(storage), cx.ids.no_type))?;
+        record.update(|def| Def { ty, flags: def.flags | Flags::TYPE, ..def });
+    }
+    cx.check_after_globals()
+}
+
+pub(crate) fn forward_pointer_declared(cx: &Context, inst: &Inst) -> Check {
+    let [id, storage] = inst.args();
+    let pointer = cx.ty(id);
+    require!(cx, cx.op_of(id) == Op::TypePointer && pointer.storage.0 == storage, ForwardPointerMatches, id, storage);
+    require!(cx, pointer.element().op == Op::TypeStruct, ForwardPointerToStruct, id);
+    require!(
+        cx,
+        !cx.is_vulkan() || pointer.storage == StorageClass::PhysicalStorageBuffer,
+        ForwardPointerIsBufferAddress,
+        storage
+    );
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! Limits on who may use a result. A definition asks for these by setting `Flags::WATCHED`.
+
+use super::prelude::*;
+use crate::tables::{Block, DistantUse, NO_BLOCK};
+
+rules! {
+    UsedInItsFunction: "{id} belongs to another function";
+    FunctionUsedAsFunction: "{id} is a function, which {Op} cannot take";
+    FunctionTypeUsedByFunction: "{id} is a function type, which {Op} cannot take";
+    StorageOnlyValueUse: "{id} holds 8- or 16-bit data that the module's capabilities only let it store, copy and convert, not use in {Op}";
+}
+
+/// A use of a watched id, as the operand at `index`.
+#[inline(always)]
+pub(crate) fn watched(cx: &Context, user: &Inst, traits: Traits, _index: usize, id: Id) -> Check {
+    let def = cx.def(id);
+    if def.flags.has(Flags::STORAGE_ONLY) {
+        let may_use = among!(user.op, Store | CopyObject | FConvert | UConvert | SConvert | Decorate | DecorateId);
+        require!(cx, may_use, StorageOnlyValueUse, id, user.op);
+    }
+    match def.op {
+        _ if def.flags.has(Flags::TYPE) => watched_type(cx, user.op, traits, cx.ty(id)),
+        Op::Variable | Op::UntypedVariableKHR => global_variable(cx, id),
+        Op::Function => function(cx, user, traits, id),
+        _ => Ok(()),
+    }
+}
+
+/// Names come before definitions, so they are judged here.
+pub(crate) fn before_definition(cx: &Context, inst: &Inst) -> Check {
+    let flags = cx.def(inst.result).flags;
+    require!(
+        cx,
+        !(flags.has(Flags::STORAGE_ONLY) && flags.has(Flags::NAMED)),
+        StorageOnlyValueUse,
+        inst.result,
+        Op::Name
+    );
+    Ok(())
+}
+
+/// A use of a watched type, as an operand or as a result type.
+pub(crate) fn watched_type(cx: &Context, user: Op, traits: Traits, ty: &Type) -> Check {
+    if ty.op == Op::TypeFunction {
+        let is_pointed_to = user == Op::TypePointer && cx.has(Capability::FunctionPointersINTEL);
+        let may_use =
+            among!(user, Function | AsmINTEL) || is_pointed_to || traits.has(Traits::NON_SEMANTIC | Traits::DESCRIBES);
+        require!(cx, may_use, FunctionTypeUsedByFunction, ty, user);
+    }
+    Ok(())
+}
+
+/// Only the first use in each function gets here: the function's end watches the variable again.
+fn global_variable(cx: &Context, id: Id) -> Check {
+    if cx.is_in(Place::FUNCTION) {
+        cx.unmark(id, Flags::WATCHED);
+        cx.push(&cx.variables.uses, id)?;
+    }
+    Ok(())
+}
+
+fn function(cx: &Context, user: &Inst, traits: Traits, id: Id) -> Check {
+    let takes_functions = among!(
+        user.op,
+        FunctionCall
+            | EnqueueKernel
+            | GetKernelNDrangeSubGroupCount
+            | GetKernelNDrangeMaxSubGroupSize
+            | GetKernelWorkGroupSize
+            | GetKernelPreferredWorkGroupSizeMultiple
+            | GetKernelLocalSizeForSubgroupCount
+            | GetKernelMaxNumSubgroups
+            | CooperativeMatrixPerElementOpEXT
+            | CooperativeMatrixReduceEXT
+            | CooperativeMatrixLoadTensorNV
+    );
+    require!(
+        cx,
+        takes_functions || traits.has(Traits::NON_SEMANTIC | Traits::DESCRIBES),
+        FunctionUsedAsFunction,
+        id,
+        user.op
+    );
+    Ok(())
+}
+
+/// A use of a result from an earlier block or function. Dominance is tested at the function's end.
+#[inline(never)]
+pub(crate) fn distant(cx: &Context, id: Id) -> Check {
+    let (def, used_in) = (cx.def(id), cx.body.block.get());
+    let mut defined_in = cx.slot(def);
+    if def.offset < cx.body.start.get() {
+        if among!(def.op, Function | Nop) || defined_in == NO_BLOCK || used_in == NO_BLOCK {
+            return Ok(());
+        }
+        require!(cx, !among!(def.op, Label | FunctionParameter), UsedInItsFunction, id);
+        defined_in = NO_BLOCK;
+    } else {
+        let Some(block) = cx.body.blocks.cells().get(defined_in as usize) else { return Ok(()) };
+        if block.get().last_user == used_in || among!(def.op, Label | Nop) {
+            return Ok(());
+        }
+        block.update(|block| Block { last_user: used_in, ..block });
+    }
+    cx.push(&cx.body.distant_uses, DistantUse { id, offset: cx.at.get(), defined_in, used_in }).map(drop)
+}

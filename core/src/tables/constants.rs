@@ -1,0 +1,49 @@
+//! The values of integer constants.
+
+use super::{Context, Type};
+use crate::DescriptorLayout;
+use crate::class::Class;
+use crate::decode::{self, Id};
+use crate::grammar::Op;
+
+impl Context<'_> {
+    /// The value of an integer scalar of at most 64 bits, if specialization cannot change it.
+    /// A value narrower than 32 bits is as the module extends it to 32.
+    #[inline]
+    pub fn integer(&self, id: Id) -> Option<u64> {
+        let def = self.def(id);
+        let ty = self.arena.get(def.ty);
+        let [low, high] = decode::first(decode::from(self.words, def.offset as usize + 3));
+        match def.op {
+            _ if !ty.is(Class::INT) || ty.width > 64 => None,
+            Op::Constant => Some(u64::from(low) | if ty.width > 32 { u64::from(high) << 32 } else { 0 }),
+            Op::ConstantNull => Some(0),
+            Op::ConstantSizeOfEXT => Some(self.descriptor_layout(self.ty(low)).size.into()).filter(|&size| size != 0),
+            _ => None,
+        }
+    }
+
+    /// As [`Self::integer`], read as two's complement whatever the type's signedness.
+    #[inline]
+    pub fn signed_integer(&self, id: Id) -> Option<i64> {
+        let value = self.integer(id)?;
+        Some(if self.type_of(id).width > 32 { value as i64 } else { (value as i32).into() })
+    }
+
+    /// As [`Self::integer`], for 32-bit integers only.
+    #[inline]
+    pub fn integer32(&self, id: Id) -> Option<u32> {
+        self.integer(id).filter(|_| self.type_of(id).width == 32).map(|value| value as u32)
+    }
+
+    /// The room that the caller says a descriptor of this type takes in a heap.
+    pub fn descriptor_layout(&self, ty: &Type) -> DescriptorLayout {
+        match ty.op {
+            Op::TypeBufferEXT | Op::TypeAccelerationStructureKHR => self.options.buffer_descriptor_layout,
+            Op::TypeImage => self.options.image_descriptor_layout,
+            Op::TypeSampler => self.options.sampler_descriptor_layout,
+            Op::TypeTensorARM => self.options.tensor_descriptor_layout,
+            _ => DescriptorLayout::UNKNOWN,
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! One 16-byte record for each id.
+
+use super::decorations::Decorated;
+use super::{Context, Type};
+use crate::arena::{Arena, Check, Handle, List, Map};
+use crate::decode::{Id, Traits};
+use crate::grammar::Op;
+use core::cell::Cell;
+
+flags! {
+    Flags: u16 {
+        UNDEFINED = 0,
+        /// Named before its definition.
+        MENTIONED = 1,
+        /// The record's slot indexes `Ids::decorated`.
+        DECORATED = 2,
+        TYPE = 3,
+        /// A result that is no type and has none: a label, a string, an import.
+        UNTYPED = 4,
+        NON_SEMANTIC = 5,
+        /// Each use as an operand goes through `rules::uses`.
+        WATCHED = 6,
+        NAMED = 7,
+        /// A value that holds 8- or 16-bit data which may only be stored and converted.
+        STORAGE_ONLY = 8,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Def<'a> {
+    /// Where it is defined, or first mentioned.
+    pub offset: u32,
+    /// OpNop until it is defined.
+    pub op: Op,
+    pub flags: Flags,
+    /// A value's type, or a type itself.
+    pub ty: Handle<'a, Type<'a>>,
+    /// See [`Context::slot`].
+    pub slot: u32,
+}
+
+pub(crate) struct Ids<'a> {
+    /// Indexed by id. Empty if the bound is too sparse for that, and then `sparse` holds every record.
+    direct: &'a [Cell<Def<'a>>],
+    sparse: Map<'a, Def<'a>>,
+    undefined: Def<'a>,
+    /// Stands for the type of anything that has none. No class but `ANY` admits it.
+    pub no_type: &'a Type<'a>,
+    pub bound: u32,
+    /// How many ids are mentioned but not yet defined.
+    pub pending: Cell<u32>,
+    pub(super) decorated: List<'a, &'a Decorated<'a>>,
+}
+
+impl<'a> Ids<'a> {
+    #[inline(always)]
+    pub fn new(arena: &Arena<'a>, bound: u32, words: usize) -> Check<Self> {
+        let ty = arena.put(Type::NONE)?;
+        let undefined = Def { offset: 0, op: Op::Nop, flags: Flags::UNDEFINED, ty, slot: 0 };
+        let sparse = Map::default();
+        // Compact ids come to about one in four words. A far larger bound would waste the scratch.
+        let is_dense = bound as usize <= words / 8 * 3 + 512;
+        if !is_dense {
+            sparse.prepare(arena, words / 2)?;
+        }
+        let direct = arena.slice(if is_dense { bound as usize } else { 0 }, |_| Cell::new(undefined))?;
+        Ok(Self {
+            direct,
+            sparse,
+            undefined,
+            no_type: arena.get(ty),
+            bound,
+            pending: Cell::new(0),
+            decorated: List::default(),
+        })
+    }
+
+    /// The record of an id that nothing has named.
+    #[inline(always)]
+    pub fn undefined(&self) -> Def<'a> {
+        self.undefined
+    }
+}
+
+impl<'a> Context<'a> {
+    #[inline(always)]
+    fn cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
+        self.ids.direct.get(id as usize).or_else(|| self.sparse_cell(id))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sparse_cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
+        self.ids.sparse.get(&self.arena, id.into())
+    }
+
+    /// The record to write to, or `None` if the id is outside the bound.
+    #[inline(always)]
+    pub fn record(&self, id: Id) -> Check<Option<&'a Cell<Def<'a>>>> {
+        match self.ids.direct.get(id as usize) {
+            Some(cell) => Ok(Some(cell).filter(|_| id != 0)),
+            None => self.sparse_record(id),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sparse_record(&self, id: Id) -> Check<Option<&'a Cell<Def<'a>>>> {
+        let is_in_bound = id != 0 && id < self.ids.bound;
+        is_in_bound.then(|| self.ids.sparse.entry(&self.arena, id.into(), self.ids.undefined)).transpose()
+    }
+
+    /// Any word may be looked up: one that names nothing gives an undefined record.
+    #[inline(always)]
+    pub fn def(&self, id: Id) -> Def<'a> {
+        self.cell(id).map_or(self.ids.undefined, Cell::get)
+    }
+
+    /// The opcode that defines the id.
+    #[inline(always)]
+    pub fn op_of(&self, id: Id) -> Op {
+        self.def(id).op
+    }
+
+    #[inline(always)]
+    pub fn is(&self, id: Id, flags: Flags) -> bool {
+        self.def(id).flags.has(flags)
+    }
+
+    /// Whether a constant instruction defines the id. Specialization constants count.
+    #[inline]
+    pub fn is_constant(&self, id: Id) -> bool {
+        self.op_of(id).has(Traits::CONSTANT)
+    }
+
+    #[inline]
+    pub fn is_spec_constant(&self, id: Id) -> bool {
+        self.op_of(id).has(Traits::SPEC_CONSTANT)
+    }
+
+    /// The type of a value, or `no_type`.
+    #[inline(always)]
+    pub fn type_of(&self, id: Id) -> &'a Type<'a> {
+        let def = self.def(id);
+        if def.flags.has(Flags::TYPE) { self.ids.no_type } else { self.arena.get(def.ty) }
+    }
+
+    /// The type that the id declares, or `no_type`.
+    #[inline(always)]
+    pub fn ty(&self, id: Id) -> &'a Type<'a> {
+        let def = self.def(id);
+        if def.flags.has(Flags::TYPE) { self.arena.get(def.ty) } else { self.ids.no_type }
+    }
+
+    #[inline(always)]
+    pub fn mark(&self, id: Id, flags: Flags) {
+        if let Some(cell) = self.cell(id) {
+            cell.update(|def| Def { flags: def.flags | flags, ..def });
+        }
+    }
+
+    #[inline(always)]
+    pub fn unmark(&self, id: Id, flags: Flags) {
+        if let Some(cell) = self.cell(id) {
+            cell.update(|def| Def { flags: def.flags.without(flags), ..def });
+        }
+    }
+
+    /// A local's block, a global variable's or a function's row, or an import's set.
+    #[inline(always)]
+    pub fn slot(&self, def: Def<'a>) -> u32 {
+        self.decorated(def).map_or(def.slot, |row| row.slot.get())
+    }
+
+    #[inline]
+    pub fn set_slot(&self, id: Id, slot: u32) {
+        let Some(cell) = self.cell(id) else { return };
+        match self.decorated(cell.get()) {
+            Some(row) => row.slot.set(slot),
+            None => cell.update(|def| Def { slot, ..def }),
+        }
+    }
+}

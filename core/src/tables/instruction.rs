@@ -1,0 +1,80 @@
+//! An instruction, as rules see it.
+
+use super::{Context, Type};
+use crate::decode::{self, Id, Plan, Traits};
+use crate::grammar::Op;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Inst<'a> {
+    pub op: Op,
+    /// Words from the start of the module.
+    pub offset: u32,
+    /// Zero if it has none.
+    pub result: Id,
+    /// The result's type. For a type declaration, the type itself.
+    pub ty: &'a Type<'a>,
+    /// The words after the result type and the result.
+    pub operands: &'a [u32],
+}
+
+impl<'a> Inst<'a> {
+    /// The first operand words, to be named by a pattern: `let [pointer, object] = inst.args();`.
+    /// One that is left out reads as zero.
+    #[inline(always)]
+    pub fn args<const N: usize>(&self) -> [u32; N] {
+        decode::first(self.operands)
+    }
+
+    #[inline(always)]
+    pub fn arg(&self, index: usize) -> Option<u32> {
+        self.operands.get(index).copied()
+    }
+
+    /// The operand words from `index` on.
+    #[inline(always)]
+    pub fn from(&self, index: usize) -> &'a [u32] {
+        decode::from(self.operands, index)
+    }
+
+    /// The same instruction with its first `count` operand words dropped.
+    #[inline(always)]
+    pub fn skip(&self, count: usize) -> Self {
+        Self { operands: self.from(count), ..*self }
+    }
+}
+
+impl<'a> Context<'a> {
+    /// All words of the instruction at an offset that the pass has been through.
+    #[inline]
+    pub fn words_at(&self, offset: u32) -> &'a [u32] {
+        let rest = decode::from(self.words, offset as usize);
+        let [head] = decode::first(rest);
+        rest.get(..(head >> 16) as usize).unwrap_or_default()
+    }
+
+    /// Rereads the instruction at an offset that the pass has been through. Offset zero gives an OpNop.
+    pub fn inst_at(&self, offset: u32) -> Inst<'a> {
+        let words = if offset == 0 { &[] } else { self.words_at(offset) };
+        let [head, first, second] = decode::first(words);
+        let op = Op(head as u16);
+        let traits = Plan::of(op).traits;
+        let (ty, result, skipped) = match (traits.has(Traits::HAS_TYPE), traits.has(Traits::HAS_RESULT)) {
+            (true, _) => (self.ty(first), second, 3),
+            (false, true) => (self.ty(first), first, 2),
+            (false, false) => (self.ids.no_type, 0, 1),
+        };
+        Inst { op, offset, result, ty, operands: decode::from(words, skipped) }
+    }
+
+    /// The instruction that defines an id, or an OpNop.
+    pub fn definition(&self, id: Id) -> Inst<'a> {
+        let def = self.def(id);
+        self.inst_at(if def.op == Op::Nop { 0 } else { def.offset })
+    }
+
+    /// Rereads an instruction, and reports broken rules at it from now on.
+    pub fn visit(&self, offset: u32) -> Inst<'a> {
+        self.at.set(offset);
+        self.inst_at(offset)
+    }
+}

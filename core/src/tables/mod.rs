@@ -1,0 +1,90 @@
+//! What the pass has learnt of the module so far. Rules read and extend it through one shared [`Context`].
+
+mod constants;
+mod decorations;
+mod functions;
+mod ids;
+mod instruction;
+mod module;
+mod types;
+mod variables;
+mod verdict;
+
+pub(crate) use decorations::{Applied, Decorations};
+pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, NO_BLOCK, Restriction};
+pub(crate) use ids::{Def, Flags};
+pub(crate) use instruction::Inst;
+pub(crate) use types::{Holds, Type};
+pub(crate) use variables::Variable;
+
+use crate::Options;
+use crate::arena::{Arena, Check, List};
+use crate::decode::Place;
+use core::cell::Cell;
+
+pub(crate) struct Context<'a> {
+    pub words: &'a [u32],
+    pub options: &'a Options,
+    pub arena: Arena<'a>,
+    /// The offset of the instruction that a broken rule is reported at.
+    pub at: Cell<u32>,
+    pub place: Cell<Place>,
+    pub module: module::Module,
+    pub ids: ids::Ids<'a>,
+    pub body: functions::Body<'a>,
+    pub functions: functions::Functions<'a>,
+    pub variables: variables::Variables<'a>,
+    pub types: types::Types<'a>,
+    /// Offsets of instructions to check again once the globals are defined.
+    pub after_globals: List<'a, u32>,
+    /// Offsets of instructions to check again at the module's end.
+    pub at_end: List<'a, u32>,
+    pub verdict: verdict::Verdict,
+}
+
+impl<'a> Context<'a> {
+    #[inline(always)]
+    pub fn new(arena: Arena<'a>, words: &'a [u32], options: &'a Options) -> Check<Self> {
+        let [_, version, _, bound] = crate::decode::first(words);
+        let ids = ids::Ids::new(&arena, bound, words.len())?;
+        Ok(Self {
+            words,
+            options,
+            arena,
+            at: Cell::new(0),
+            place: Cell::new(Place::CAPABILITIES),
+            module: module::Module::new(options.env, (version >> 8) as u8),
+            ids,
+            body: Default::default(),
+            functions: Default::default(),
+            variables: Default::default(),
+            types: Default::default(),
+            after_globals: Default::default(),
+            at_end: Default::default(),
+            verdict: verdict::Verdict::new(options, words.len()),
+        })
+    }
+
+    /// Appends to a list in the scratch, and returns the new index.
+    #[inline(always)]
+    pub fn push<T: Copy + 'a>(&self, list: &List<'a, T>, value: T) -> Check<u32> {
+        list.push(&self.arena, value)
+    }
+
+    /// Queues the current instruction for `rules::dispatch::after_globals`.
+    #[inline]
+    pub fn check_after_globals(&self) -> Check {
+        self.push(&self.after_globals, self.at.get()).map(drop)
+    }
+
+    /// Queues the current instruction for `rules::dispatch::at_end`.
+    #[inline]
+    pub fn check_at_end(&self) -> Check {
+        self.push(&self.at_end, self.at.get()).map(drop)
+    }
+
+    #[inline(always)]
+    pub fn is_in(&self, places: Place) -> bool {
+        self.place.get().has(places)
+    }
+}

@@ -1,0 +1,135 @@
+//! What holds for the whole module: its version, capabilities, extensions and models.
+
+use super::Context;
+use crate::grammar::{AddressingModel, Capability, Extension, MemoryModel};
+use crate::{Api, Env};
+use core::cell::Cell;
+
+pub(crate) struct Bits<const WORDS: usize>([Cell<u32>; WORDS]);
+
+impl<const WORDS: usize> Bits<WORDS> {
+    #[inline(always)]
+    pub const fn new() -> Self {
+        Self([const { Cell::new(0) }; WORDS])
+    }
+
+    #[inline(always)]
+    pub fn has(&self, bit: u16) -> bool {
+        self.0.get(usize::from(bit / 32)).is_some_and(|word| word.get() & 1 << (bit % 32) != 0)
+    }
+
+    /// Returns whether the bit is new.
+    #[inline(always)]
+    pub fn insert(&self, bit: u16) -> bool {
+        let mask = 1 << (bit % 32);
+        self.0.get(usize::from(bit / 32)).is_some_and(|word| word.replace(word.get() | mask) & mask == 0)
+    }
+}
+
+pub(crate) struct Module {
+    api: Api,
+    minor: u8,
+    pub capabilities: Bits<{ Capability::COUNT.div_ceil(32) }>,
+    pub extensions: Bits<{ Extension::COUNT.div_ceil(32) }>,
+    /// Whether a capability is declared that only an extension can make valid.
+    pub awaits_extensions: Cell<bool>,
+    pub addressing: Cell<AddressingModel>,
+    pub memory_model: Cell<Option<MemoryModel>>,
+    /// The width of bindless handles, or zero.
+    pub handle_width: Cell<u32>,
+    /// Where the last OpSource or OpSourceContinued ends.
+    pub source_end: Cell<u32>,
+}
+
+impl Module {
+    #[inline(always)]
+    pub fn new(env: Env, minor: u8) -> Self {
+        Self {
+            api: env.api(),
+            minor,
+            capabilities: Bits::new(),
+            extensions: Bits::new(),
+            awaits_extensions: Cell::new(false),
+            addressing: Cell::new(AddressingModel::Logical),
+            memory_model: Cell::new(None),
+            handle_width: Cell::new(0),
+            source_end: Cell::new(0),
+        }
+    }
+}
+
+impl Context<'_> {
+    #[inline(always)]
+    pub fn env(&self) -> Env {
+        self.options.env
+    }
+
+    #[inline(always)]
+    pub fn api(&self) -> Api {
+        self.module.api
+    }
+
+    #[inline(always)]
+    pub fn is_vulkan(&self) -> bool {
+        self.module.api == Api::Vulkan
+    }
+
+    #[inline(always)]
+    pub fn is_opencl(&self) -> bool {
+        matches!(self.module.api, Api::OpenCl | Api::OpenClEmbedded)
+    }
+
+    /// The module is SPIR-V 1.`minor`.
+    #[inline(always)]
+    pub fn minor(&self) -> u8 {
+        self.module.minor
+    }
+
+    /// Whether the capability is declared or implied.
+    #[inline(always)]
+    pub fn has(&self, capability: Capability) -> bool {
+        self.module.capabilities.has(capability.0)
+    }
+
+    #[inline]
+    pub fn has_any(&self, capabilities: &[Capability]) -> bool {
+        capabilities.iter().any(|&capability| self.has(capability))
+    }
+
+    #[inline(always)]
+    pub fn has_extension(&self, extension: Extension) -> bool {
+        self.module.extensions.has(extension.0)
+    }
+
+    #[inline(always)]
+    pub fn is_shader(&self) -> bool {
+        self.has(Capability::Shader)
+    }
+
+    /// Either variable-pointer capability: the full one implies the other.
+    #[inline(always)]
+    pub fn has_variable_pointers(&self) -> bool {
+        self.has(Capability::VariablePointersStorageBuffer)
+    }
+
+    #[inline(always)]
+    pub fn addressing(&self) -> AddressingModel {
+        self.module.addressing.get()
+    }
+
+    /// Whether pointers outside PhysicalStorageBuffer are logical.
+    #[inline(always)]
+    pub fn has_logical_pointers(&self) -> bool {
+        matches!(self.addressing(), AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)
+    }
+
+    #[inline(always)]
+    pub fn relaxes_logical_pointers(&self) -> bool {
+        self.options.relax_logical_pointer || self.options.before_hlsl_legalization
+    }
+
+    #[inline(always)]
+    pub fn memory_model_is(&self, model: MemoryModel) -> bool {
+        self.module.memory_model.get() == Some(model)
+    }
+}

@@ -1,0 +1,343 @@
+//! Types, with every property worked out once, at the declaration, from those of their parts.
+
+use super::{Context, Decorations, Flags, Inst};
+use crate::arena::{Check, Map};
+use crate::class::Class;
+use crate::decode::Id;
+use crate::grammar::{Capability, Decoration, FPEncoding, Op, StorageClass};
+
+flags! {
+    /// What a type is or has somewhere inside it.
+    Holds: u32 {
+        BOOL = 0,
+        /// An integer of any width.
+        INT = 1,
+        INT8 = 2,
+        INT16 = 3,
+        /// An IEEE half.
+        FLOAT16 = 4,
+        FLOAT64 = 5,
+        /// An integer or a float of 64 bits.
+        WIDE = 6,
+        BFLOAT16 = 7,
+        /// E4M3 or E5M2.
+        FP8 = 8,
+        /// One of the OCP microscaling encodings.
+        MICROSCALING = 9,
+        /// A float of under 8 bits.
+        SUB_BYTE = 10,
+        RUNTIME_ARRAY = 11,
+        MATRIX = 12,
+        COOP_MATRIX = 13,
+        ID_VECTOR = 14,
+        /// A vector of over four components.
+        LONG_VECTOR = 15,
+        /// A vector whose length is a specialization constant.
+        SPEC_VECTOR = 16,
+        IMAGE_OR_SAMPLER = 17,
+        SAMPLED_IMAGE = 18,
+        ACCELERATION_STRUCTURE = 19,
+        /// An event, queue, pipe or other opaque type of kernels.
+        KERNEL_OPAQUE = 20,
+        /// A type that a descriptor heap can hold.
+        DESCRIPTOR = 21,
+        /// A struct decorated Block or BufferBlock.
+        BLOCK = 22,
+        /// A pointer outside PhysicalStorageBuffer.
+        LOGICAL_POINTER = 23,
+        /// A pointer into PhysicalStorageBuffer.
+        BUFFER_ADDRESS = 24,
+        UNTYPED_POINTER = 25,
+        /// A type that OpConstantNull cannot make.
+        NOT_NULLABLE = 26,
+    }
+}
+
+pub(crate) struct Type<'a> {
+    pub id: Id,
+    pub op: Op,
+    /// The flags that each value of the type starts with.
+    pub value_flags: Flags,
+    pub class: Class,
+    /// The bits of a scalar, or of the scalars of a vector, matrix, tensor or array of those. One for Booleans.
+    pub width: u32,
+    /// Components, columns, elements or members. One for a scalar, and zero if specialization decides it.
+    pub count: u32,
+    /// For pointers.
+    pub storage: StorageClass,
+    /// What its values contain.
+    pub holds: Holds,
+    /// The same, and what its pointers point to, except through forward pointers.
+    pub reaches: Holds,
+    /// How many structs are nested directly in each other here.
+    pub depth: u32,
+    element: Option<&'a Type<'a>>,
+    /// The declaration's words after the result.
+    pub operands: &'a [u32],
+    pub decorations: Decorations<'a>,
+    /// Empty if no member is decorated.
+    members: &'a [Decorations<'a>],
+}
+
+#[derive(Default)]
+pub(crate) struct Types<'a> {
+    /// The types that may be declared only once, by a hash of their declaration.
+    pub unique: Map<'a, Id>,
+}
+
+impl<'b> PartialEq<Type<'b>> for Type<'_> {
+    #[inline(always)]
+    fn eq(&self, other: &Type<'b>) -> bool {
+        self.id == other.id
+    }
+}
+
+/// A message's `{id}` takes a type as it is.
+impl From<&Type<'_>> for u32 {
+    fn from(ty: &Type) -> u32 {
+        ty.id
+    }
+}
+
+/// The class of a type that has no scalar components.
+const fn bare(shape: Class) -> Class {
+    shape.and(Class::OF_NOTHING).bits(0).count(0)
+}
+
+impl<'a> Type<'a> {
+    pub const NONE: Self = Self {
+        id: 0,
+        op: Op::Nop,
+        value_flags: Flags::NONE,
+        class: bare(Class::OTHER_SHAPE),
+        width: 0,
+        count: 0,
+        storage: StorageClass(u32::MAX),
+        holds: Holds::NONE,
+        reaches: Holds::NONE,
+        depth: 0,
+        element: None,
+        operands: &[],
+        decorations: Decorations::NONE,
+        members: &[],
+    };
+
+    #[inline(always)]
+    pub fn is(&self, class: Class) -> bool {
+        class.admits(self.class)
+    }
+
+    /// False for what stands in for a missing type, such as an untyped pointer's pointee.
+    #[inline(always)]
+    pub fn exists(&self) -> bool {
+        self.id != 0
+    }
+
+    /// The component, column, element, pointee, sampled type, image or return type. Any other type gives itself.
+    ///
+    /// A pointer that was still a forward pointer when this type was declared has no pointee: `cx.ty(id)` has it.
+    #[inline(always)]
+    pub fn element(&self) -> &Type<'a> {
+        self.element.unwrap_or(self)
+    }
+
+    /// The scalar of a scalar, vector or matrix.
+    #[inline(always)]
+    pub fn component(&self) -> &Type<'a> {
+        if self.op == Op::TypeMatrix { self.element().element() } else { self.element() }
+    }
+
+    /// Sized or runtime.
+    #[inline(always)]
+    pub fn is_array(&self) -> bool {
+        among!(self.op, TypeArray | TypeRuntimeArray)
+    }
+
+    /// The element of an array, or else the type itself.
+    #[inline(always)]
+    pub fn unarrayed(&self) -> &Type<'a> {
+        if self.is_array() { self.element() } else { self }
+    }
+
+    /// Whether it is a struct decorated Block or BufferBlock.
+    #[inline(always)]
+    pub fn is_block(&self) -> bool {
+        self.op == Op::TypeStruct && self.decorations.may_have(&[Decoration::Block, Decoration::BufferBlock])
+    }
+
+    /// The declaration's first operand words, as with `Inst::args`.
+    #[inline(always)]
+    pub fn args<const N: usize>(&self) -> [u32; N] {
+        crate::decode::first(self.operands)
+    }
+
+    #[inline(always)]
+    pub fn member_decorations(&self, index: u32) -> Decorations<'a> {
+        self.members.get(index as usize).copied().unwrap_or(Decorations::NONE)
+    }
+
+    /// A pointer that OpTypeForwardPointer announces, until its own declaration.
+    pub fn forward_pointer(id: Id, storage: StorageClass, no_type: &'a Self) -> Self {
+        let holds = pointer_holds(storage);
+        let class = bare(Class::POINTER);
+        Self { id, op: Op::TypePointer, class, storage, holds, reaches: holds, element: Some(no_type), ..Self::NONE }
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, kind: Class, width: u32, holds: Holds) {
+        (self.class, self.width, self.count) = (Class::SCALAR.and(kind).bits(width).count(1), width, 1);
+        self.holds = holds | Holds::WIDE.when(width == 64);
+    }
+
+    /// A type made of `count` of `element`.
+    #[inline(always)]
+    fn sequence(&mut self, shape: Class, element: &'a Self, count: u32, holds: Holds) {
+        let has_components = element.is(Class::SCALAR) || shape == Class::MATRIX;
+        self.class = if has_components { element.class.in_shape(shape) } else { bare(shape) }.count(count);
+        (self.element, self.width, self.count) = (Some(element), element.width, count);
+        (self.holds, self.reaches) = (element.holds | holds, element.reaches);
+    }
+
+    #[inline(always)]
+    fn opaque(&mut self, shape: Class, holds: Holds) {
+        (self.class, self.holds) = (bare(shape), holds | Holds::NOT_NULLABLE);
+    }
+}
+
+#[inline(always)]
+fn pointer_holds(storage: StorageClass) -> Holds {
+    match storage {
+        StorageClass::PhysicalStorageBuffer => Holds::BUFFER_ADDRESS | Holds::NOT_NULLABLE,
+        _ => Holds::LOGICAL_POINTER,
+    }
+}
+
+#[inline(always)]
+fn float_kind(width: u32, encoding: Option<FPEncoding>) -> (Class, Holds) {
+    match encoding {
+        None => (Class::OF_IEEE, Holds::FLOAT16.when(width == 16) | Holds::FLOAT64.when(width == 64)),
+        Some(FPEncoding::BFloat16KHR) => (Class::OF_BFLOAT16, Holds::BFLOAT16),
+        Some(FPEncoding::Float8E4M3EXT | FPEncoding::Float8E5M2EXT) => (Class::OF_MINIFLOAT, Holds::FP8),
+        Some(_) => (Class::OF_MINIFLOAT, Holds::MICROSCALING | Holds::SUB_BYTE.when(width < 8)),
+    }
+}
+
+impl<'a> Context<'a> {
+    /// The type of a struct's member, or `no_type`.
+    #[inline(always)]
+    pub fn member(&self, ty: &Type, index: u32) -> &'a Type<'a> {
+        self.ty(ty.operands.get(index as usize).copied().unwrap_or_default())
+    }
+
+    /// The types of a struct's members.
+    #[inline]
+    pub fn members<'r>(&'r self, ty: &Type<'r>) -> impl ExactSizeIterator<Item = &'a Type<'a>> + use<'r, 'a> {
+        ty.operands.iter().map(|&id| self.ty(id))
+    }
+
+    /// The 8- and 16-bit types that this shader may store but not compute with.
+    #[inline]
+    pub fn storage_only(&self) -> Holds {
+        let lacks = |capability| !self.has(capability);
+        let small = Holds::INT8.when(lacks(Capability::Int8))
+            | Holds::INT16.when(lacks(Capability::Int16))
+            | Holds::FLOAT16.when(lacks(Capability::Float16));
+        small.when(self.is_shader())
+    }
+
+    /// The length that a constant gives a type. Longer ones than `u32` holds saturate.
+    #[inline]
+    fn length(&self, id: Id) -> u32 {
+        self.integer(id).map_or(0, |length| length.try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Works out the type that an instruction declares. Its rule checks the operands afterwards.
+    #[inline(always)]
+    pub fn describe_type(&self, inst: &Inst<'a>) -> Check<Type<'a>> {
+        let decorations = self.decorations(inst.result);
+        let mut ty = Type { id: inst.result, op: inst.op, operands: inst.operands, decorations, ..Type::NONE };
+        let [first, second] = inst.args();
+        match inst.op {
+            Op::TypeVoid => ty.opaque(Class::VOID, Holds::NONE),
+            Op::TypeBool => ty.scalar(Class::OF_BOOL, 1, Holds::BOOL),
+            Op::TypeInt => {
+                let holds = Holds::INT | Holds::INT8.when(first == 8) | Holds::INT16.when(first == 16);
+                ty.scalar(if second == 0 { Class::OF_UINT } else { Class::OF_SINT }, first, holds);
+            }
+            Op::TypeFloat => {
+                let (kind, holds) = float_kind(first, inst.arg(1).map(FPEncoding));
+                ty.scalar(kind, first, holds);
+            }
+            Op::TypeVector => {
+                ty.sequence(Class::FIXED_VECTOR, self.ty(first), second, Holds::LONG_VECTOR.when(second > 4))
+            }
+            Op::TypeVectorIdEXT => {
+                let count = self.length(second);
+                let holds = Holds::LONG_VECTOR.when(count > 4) | Holds::SPEC_VECTOR.when(self.is_spec_constant(second));
+                ty.sequence(Class::ID_VECTOR, self.ty(first), count, holds | Holds::ID_VECTOR);
+            }
+            Op::TypeMatrix => ty.sequence(Class::MATRIX, self.ty(first), second, Holds::MATRIX),
+            Op::TypeCooperativeMatrixKHR => ty.sequence(Class::COOP_MATRIX_KHR, self.ty(first), 0, Holds::COOP_MATRIX),
+            Op::TypeCooperativeMatrixNV => ty.sequence(Class::COOP_MATRIX_NV, self.ty(first), 0, Holds::COOP_MATRIX),
+            Op::TypeArray => ty.sequence(Class::ARRAY, self.ty(first), self.length(second), Holds::NONE),
+            Op::TypeRuntimeArray => {
+                ty.sequence(Class::OTHER_SHAPE, self.ty(first), 0, Holds::RUNTIME_ARRAY | Holds::NOT_NULLABLE)
+            }
+            Op::TypeStruct => {
+                (ty.class, ty.count) = (bare(Class::STRUCT), inst.operands.len() as u32);
+                ty.holds = Holds::BLOCK.when(ty.is_block());
+                for member in self.members(&ty) {
+                    ty.holds |= member.holds;
+                    ty.reaches |= member.reaches;
+                    ty.depth = ty.depth.max(member.depth);
+                }
+                ty.depth += 1;
+                ty.members = self.decorations_by_member(inst.result, inst.operands.len())?;
+            }
+            Op::TypePointer | Op::TypeUntypedPointerKHR => {
+                let pointee = self.ty(second);
+                (ty.class, ty.storage, ty.element) = (bare(Class::POINTER), StorageClass(first), Some(pointee));
+                ty.holds = pointer_holds(ty.storage) | Holds::UNTYPED_POINTER.when(inst.op != Op::TypePointer);
+                // Only OpTypeForwardPointer makes an id a type before its declaration.
+                ty.reaches = pointee.reaches.when(!self.is(inst.result, Flags::TYPE));
+            }
+            Op::TypeFunction => {
+                ty.opaque(Class::OTHER_SHAPE, Holds::NONE);
+                ty.element = Some(self.ty(first));
+                ty.reaches = self.members(&ty).fold(Holds::NONE, |all, part| all | part.reaches);
+            }
+            _ => self.describe_opaque(&mut ty),
+        }
+        ty.reaches |= ty.holds;
+        if ty.reaches.has(Holds::INT8 | Holds::INT16 | Holds::FLOAT16) && !ty.is(Class::POINTER) {
+            ty.value_flags = (Flags::STORAGE_ONLY | Flags::WATCHED).when(ty.reaches.has(self.storage_only()));
+        }
+        Ok(ty)
+    }
+
+    fn describe_opaque(&self, ty: &mut Type<'a>) {
+        let [first] = ty.args();
+        let (element, handle) = (self.ty(first), Holds::IMAGE_OR_SAMPLER | Holds::DESCRIPTOR);
+        match ty.op {
+            Op::TypeImage => ty.opaque(Class::IMAGE, handle | element.holds),
+            Op::TypeSampler => ty.opaque(Class::SAMPLER, handle),
+            Op::TypeSampledImage => ty.opaque(Class::SAMPLED_IMAGE, Holds::SAMPLED_IMAGE | element.holds),
+            Op::TypeAccelerationStructureKHR => {
+                ty.opaque(Class::ACCELERATION_STRUCTURE, Holds::ACCELERATION_STRUCTURE | Holds::DESCRIPTOR);
+            }
+            Op::TypeBufferEXT => ty.opaque(Class::OTHER_SHAPE, Holds::DESCRIPTOR),
+            Op::TypeTensorARM => {
+                let is_shaped = ty.operands.len() > 2;
+                (ty.holds, ty.width) = (Holds::DESCRIPTOR | Holds::NOT_NULLABLE.when(!is_shaped), element.width);
+            }
+            Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => ty.holds = Holds::KERNEL_OPAQUE,
+            Op::TypeOpaque | Op::TypePipe | Op::TypePipeStorage | Op::TypeNamedBarrier => {
+                ty.opaque(Class::OTHER_SHAPE, Holds::KERNEL_OPAQUE);
+            }
+            _ => ty.opaque(Class::OTHER_SHAPE, Holds::NONE),
+        }
+        if among!(ty.op, TypeImage | TypeSampledImage | TypeTensorARM | TypeNodePayloadArrayAMDX) {
+            ty.element = Some(element);
+        }
+    }
+}

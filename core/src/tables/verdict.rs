@@ -1,0 +1,105 @@
+//! How validation ends: a broken rule, a spent budget, a missing feature, or none of those.
+
+use super::Context;
+use crate::arena::{Check, Stop};
+use crate::{Diagnostic, Feature, Options, Outcome, Rule, Undecided};
+use core::cell::Cell;
+
+pub(crate) struct Verdict {
+    broken: Cell<Option<Diagnostic>>,
+    missing: Cell<Option<Feature>>,
+    /// One more than the steps left, so that zero means overdrawn.
+    budget: Cell<u64>,
+}
+
+impl Verdict {
+    #[inline(always)]
+    pub fn new(options: &Options, words: usize) -> Self {
+        let budget = options.work_budget.unwrap_or(64 * words as u64 + (1 << 20));
+        Self { broken: Cell::new(None), missing: Cell::new(None), budget: Cell::new(budget.saturating_add(1)) }
+    }
+}
+
+impl Context<'_> {
+    /// A diagnostic at the current instruction.
+    #[inline(always)]
+    pub fn diagnostic<const N: usize>(&self, rule: &'static Rule, args: [u32; N]) -> Diagnostic {
+        const { assert!(N <= 4) };
+        Diagnostic { rule, offset: self.at.get(), args: crate::decode::first(&args) }
+    }
+
+    /// Notes a broken rule. A stricter rule gives way to any other, so that it is reported only where
+    /// spirv-val would admit the module.
+    #[cold]
+    pub fn report(&self, diagnostic: Diagnostic) -> Check {
+        if !diagnostic.rule.is_stricter() {
+            self.verdict.broken.set(Some(diagnostic));
+            return Err(Stop);
+        }
+        if self.is_strict() && self.verdict.broken.get().is_none() {
+            self.verdict.broken.set(Some(diagnostic));
+        }
+        Ok(())
+    }
+
+    /// Whether stricter rules are on. Ask only to skip work that they alone need.
+    #[inline(always)]
+    pub fn is_strict(&self) -> bool {
+        !self.options.like_spirv_val
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn note<const N: usize>(&self, rule: &'static Rule, args: [u32; N]) {
+        let _ = self.report(self.diagnostic(rule, args));
+    }
+
+    /// See `require!`.
+    #[inline(always)]
+    pub fn broken<const N: usize>(&self, rule: &'static Rule, args: [u32; N]) -> Check {
+        self.note(rule, args);
+        if rule.is_stricter() { Ok(()) } else { Err(Stop) }
+    }
+
+    /// See `fail!`.
+    #[inline(always)]
+    pub fn fail<const N: usize>(&self, rule: &'static Rule, args: [u32; N]) -> Stop {
+        debug_assert!(!rule.is_stricter());
+        self.note(rule, args);
+        Stop
+    }
+
+    /// Stops, undecided, if this build lacks the feature. The compiler then drops the code that follows.
+    #[inline(always)]
+    pub fn needs(&self, feature: Feature) -> Check {
+        if feature.is_on() {
+            return Ok(());
+        }
+        self.verdict.missing.set(Some(feature));
+        Err(Stop)
+    }
+
+    /// Charges work that the module's length does not bound. Once this fails, the outcome is undecided
+    /// whatever happens next, so a look-up may simply give up.
+    #[inline]
+    pub fn spend(&self, steps: usize) -> Check {
+        let left = self.verdict.budget.get().saturating_sub(steps as u64);
+        self.verdict.budget.set(left);
+        if left == 0 { Err(Stop) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub fn outcome(&self, pass: Check) -> Outcome {
+        let verdict = &self.verdict;
+        if verdict.budget.get() == 0 {
+            return Outcome::Undecided(Undecided::BudgetSpent);
+        }
+        match (verdict.missing.get(), verdict.broken.get(), pass) {
+            (Some(feature), ..) => Outcome::Undecided(Undecided::FeatureOff(feature)),
+            _ if self.arena.is_exhausted() => Outcome::Undecided(Undecided::ScratchTooSmall),
+            (_, Some(diagnostic), _) => Outcome::Invalid(diagnostic),
+            (_, None, Ok(())) => Outcome::Valid,
+            (_, None, Err(Stop)) => Outcome::Undecided(Undecided::ScratchTooSmall),
+        }
+    }
+}
