@@ -1,0 +1,54 @@
+//! `cargo cases`: runs the rule cases, shows them, or holds them against the reference.
+
+use anyhow::{Result, ensure};
+use lexopt::prelude::*;
+use spvgate_tests::case::Case;
+use spvgate_tests::{reference, runner};
+use std::path::PathBuf;
+
+const USAGE: &str = "usage: cargo cases [TOPIC | RULE | TOPIC:LINE]... [--show] [--reference PREFIX]";
+
+fn is_chosen(filter: &str, case: &Case) -> bool {
+    case.topic == filter || case.rule.as_deref() == Some(filter) || format!("{}:{}", case.topic, case.line) == filter
+}
+
+fn show(case: &Case) -> Result<()> {
+    for twin in case.twins()? {
+        let verdict = runner::describe(&twin, runner::outcome(&twin, &twin.header.options)).replace('\n', "\n;");
+        println!("; {case}, {}\n; {verdict}\n{}", case.twin_name(twin.index), twin.assembly());
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let (mut filters, mut shows, mut prefix) = (Vec::new(), false, None);
+    let mut arguments = lexopt::Parser::from_env();
+    while let Some(argument) = arguments.next()? {
+        match argument {
+            Value(filter) => filters.push(filter.string()?.replace(".spvasm", "").replace("tests/cases/", "")),
+            Long("show") => shows = true,
+            Long("reference") => prefix = Some(PathBuf::from(arguments.value()?)),
+            _ => anyhow::bail!(USAGE),
+        }
+    }
+
+    let (mut cases, mut failures) = runner::load();
+    failures.extend(runner::check_declarations(&cases, |topic| {
+        filters.is_empty() || filters.iter().any(|filter| filter == topic)
+    }));
+    let unmatched = filters.iter().filter(|filter| !cases.iter().any(|case| is_chosen(filter, case)));
+    failures.extend(unmatched.map(|filter| format!("no case matches `{filter}`")));
+    cases.retain(|case| filters.is_empty() || filters.iter().any(|filter| is_chosen(filter, case)));
+    if shows {
+        cases.iter().try_for_each(show)?;
+    }
+    failures.extend(runner::check_twins(&cases, runner::check_verdict));
+    if let Some(prefix) = prefix {
+        failures.extend(runner::check_twins(&cases, |case, twin| reference::check(&prefix, case, twin)));
+        failures.dedup();
+    }
+    failures.iter().for_each(|failure| println!("{failure}"));
+    ensure!(failures.is_empty(), "{} failures in {} cases", failures.len(), cases.len());
+    println!("; {} cases pass", cases.len());
+    Ok(())
+}

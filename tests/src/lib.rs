@@ -1,0 +1,8 @@
+//! The rule cases' runner, and the assembler that it uses. `README.md` describes the format.
+
+pub mod assembler;
+pub mod case;
+#[path = "../../cli/src/flags.rs"]
+mod flags;
+pub mod reference;
+pub mod runner;
