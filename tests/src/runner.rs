@@ -7,6 +7,7 @@ use spvgate_alloc::Validator;
 use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::Path;
+use walkdir::WalkDir;
 
 const FEATURES: [Feature; 5] =
     [Feature::Kernel, Feature::DebugInfo, Feature::RayTracing, Feature::Tensors, Feature::Vendor];
@@ -14,13 +15,12 @@ const FEATURES: [Feature; 5] =
 /// The cases of every file, and a complaint for each file that cannot be read.
 pub fn load() -> (Vec<Case>, Vec<String>) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
-    let mut paths: Vec<_> =
-        folder.read_dir().expect("tests/cases exists").flatten().map(|entry| entry.path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "spvasm"));
-    paths.sort();
+    let entries = WalkDir::new(&folder).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.expect("tests/cases can be listed").into_path());
+    let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "spvasm"));
     let (mut cases, mut failures) = (Vec::new(), Vec::new());
     for path in paths {
-        let topic = path.file_stem().unwrap_or_default().to_string_lossy();
+        let topic = path.strip_prefix(&folder).unwrap_or(&path).with_extension("").to_string_lossy().replace('\\', "/");
         match std::fs::read_to_string(&path)
             .with_context(|| topic.to_string())
             .and_then(|text| case::parse(&topic, &text))

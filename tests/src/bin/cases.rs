@@ -4,12 +4,19 @@ use anyhow::{Result, ensure};
 use lexopt::prelude::*;
 use spvgate_tests::case::Case;
 use spvgate_tests::{reference, runner};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const USAGE: &str = "usage: cargo cases [TOPIC | RULE | TOPIC:LINE]... [--show] [--reference PREFIX]";
 
+/// A filter takes in the topics below it.
+fn covers(filter: &str, topic: &str) -> bool {
+    Path::new(topic).starts_with(filter)
+}
+
 fn is_chosen(filter: &str, case: &Case) -> bool {
-    case.topic == filter || case.rule.as_deref() == Some(filter) || format!("{}:{}", case.topic, case.line) == filter
+    covers(filter, &case.topic)
+        || case.rule.as_deref() == Some(filter)
+        || format!("{}:{}", case.topic, case.line) == filter
 }
 
 fn show(case: &Case) -> Result<()> {
@@ -34,7 +41,7 @@ fn main() -> Result<()> {
 
     let (mut cases, mut failures) = runner::load();
     failures.extend(runner::check_declarations(&cases, |topic| {
-        filters.is_empty() || filters.iter().any(|filter| filter == topic)
+        filters.is_empty() || filters.iter().any(|filter| covers(filter, topic))
     }));
     let unmatched = filters.iter().filter(|filter| !cases.iter().any(|case| is_chosen(filter, case)));
     failures.extend(unmatched.map(|filter| format!("no case matches `{filter}`")));

@@ -14,7 +14,7 @@ use std::fmt;
 /// One header and its lines, with the snippets filled in.
 #[derive(Clone, Debug, Default)]
 pub struct Case {
-    /// The file's name without its extension.
+    /// The file's path below `cases`, without its extension.
     pub topic: String,
     pub line: usize,
     /// The rule that must fire. A case without one only has to pass.
