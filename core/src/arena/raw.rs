@@ -160,7 +160,13 @@ pub(crate) struct Temp<'t, 'a> {
     scope: u32,
 }
 
-impl<'t> Temp<'t, '_> {
+impl<'t, 'a> Temp<'t, 'a> {
+    /// Runs `work` in an inner scope. This one lends nothing until it ends.
+    #[inline(always)]
+    pub fn nested<R>(self, work: impl for<'i> FnOnce(Temp<'i, 'a>) -> R) -> R {
+        self.arena.temp(work)
+    }
+
     #[inline(always)]
     pub fn slice<T>(self, count: usize, value: impl FnMut(usize) -> T) -> Check<&'t mut [T]> {
         let (arena, bytes) = (self.arena, bytes_for::<T>(count));

@@ -19,6 +19,18 @@ impl<T: Copy + Default> Column<'_, T> {
             cell.set(value);
         }
     }
+
+    #[inline(always)]
+    pub fn replace(self, index: u32, value: T) -> T {
+        self.0.get(index as usize).map(|cell| cell.replace(value)).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub fn update(self, index: u32, change: impl FnOnce(T) -> T) {
+        if let Some(cell) = self.0.get(index as usize) {
+            cell.update(change);
+        }
+    }
 }
 
 /// A stack whose user knows how deep it can get.
@@ -27,7 +39,17 @@ pub(crate) struct Stack<'t, T> {
     len: usize,
 }
 
-impl<T: Copy> Stack<'_, T> {
+impl<'t, T: Copy> Stack<'t, T> {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    #[inline(always)]
+    pub fn into_items(self) -> &'t mut [T] {
+        self.items.get_mut(..self.len).unwrap_or_default()
+    }
+
     #[inline(always)]
     pub fn push(&mut self, value: T) {
         debug_assert!(self.len < self.items.len());

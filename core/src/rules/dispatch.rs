@@ -178,6 +178,7 @@ pub(crate) fn at_end(cx: &Context) -> Check {
     for offset in cx.at_end.iter() {
         let inst = &cx.visit(offset);
         match inst.op {
+            Op::Phi => flow::ssa::late_phi(cx, inst)?,
             Op::FunctionCall => functions::call_matches_callee(cx, inst)?,
             _ => {}
         }

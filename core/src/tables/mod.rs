@@ -80,7 +80,10 @@ impl<'a> Context<'a> {
     /// Queues the current instruction for `rules::dispatch::at_end`.
     #[inline]
     pub fn check_at_end(&self) -> Check {
-        self.push(&self.at_end, self.at.get()).map(drop)
+        if self.at_end.iter().next_back() != Some(self.at.get()) {
+            self.push(&self.at_end, self.at.get())?;
+        }
+        Ok(())
     }
 
     #[inline(always)]
