@@ -138,13 +138,16 @@ dispatch! {
 #[inline(never)]
 fn any_instruction<'a>(cx: &Context<'a>, op: Op, offset: u32, words: &'a [u32]) -> Check {
     let Some(facts) = Facts::of(op) else { fail!(cx, operands::OpcodeKnown, op) };
-    step(cx, (op, offset, words), facts, |cx, inst| {
-        if op != Op::SpecConstantOp {
-            return rule(cx, inst);
-        }
-        let operation = constants::operation(cx, inst)?;
-        signature::of(operation.op).map_or(Ok(()), |row| signature::check(cx, &operation, row))?;
-        rule(cx, &operation)
+    step(cx, (op, offset, words), Facts { signature: None, ..facts }, |cx, inst| {
+        let operation;
+        let (inst, row) = if op == Op::SpecConstantOp {
+            operation = constants::operation(cx, inst)?;
+            (&operation, signature::of(operation.op))
+        } else {
+            (inst, facts.signature)
+        };
+        row.map_or(Ok(()), |row| signature::check(cx, inst, row))?;
+        rule(cx, inst)
     })
 }
 

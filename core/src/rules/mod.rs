@@ -34,7 +34,10 @@ pub(crate) mod functions;
 pub(crate) mod gates;
 pub(crate) mod header;
 pub(crate) mod layout;
+pub(crate) mod matching;
 pub(crate) mod operands;
+pub(crate) mod scopes;
+pub(crate) mod semantics;
 pub(crate) mod signature;
 pub(crate) mod types;
 pub(crate) mod uses;
@@ -57,7 +60,10 @@ static TOPICS: &[Topic] = topics![
     gates,
     header,
     layout,
+    matching,
     operands,
+    scopes,
+    semantics,
     signature,
     types,
     uses,

@@ -1,10 +1,13 @@
 //! Regular rules as rows: the class of an instruction's result, and how each operand's type relates to it.
 
 use super::prelude::*;
+use super::{arithmetic, scopes, semantics};
 use crate::decode::{OP_SLOTS, op_slot};
 
+// Each rule has a stricter twin, for the instructions and operands that spirv-val leaves unchecked.
 rules! {
     ResultTypeFits: "result type {id} must be {class}";
+    ResultTypeIsOpaque: "result type {id} must be an {Op}";
     OperandTypeFits: "the type of {id} must be {class}";
     OperandHasResultType: "{id} must have the result type, {id}";
     OperandHasComponentType: "{id} must have the result's component type, {id}";
@@ -13,6 +16,19 @@ rules! {
     OperandTypesMatch: "{id} must have the same type as {id}";
     OperandTypeIsOpaque: "the type of {id} must be an {Op}";
     OperandIsConstant: "{id} must be a constant";
+    InstructionFitsStage: "{Op} is only for {models}";
+
+    StrictResultTypeFits stricter("the instruction's description"): "result type {id} must be {class}";
+    StrictResultTypeIsOpaque stricter("the instruction's description"): "result type {id} must be an {Op}";
+    StrictOperandTypeFits stricter("the instruction's description"): "the type of {id} must be {class}";
+    StrictOperandHasResultType stricter("the instruction's description"): "{id} must have the result type, {id}";
+    StrictOperandHasComponentType stricter("the instruction's description"): "{id} must have the result's component type, {id}";
+    StrictOperandCountMatchesResult stricter("the instruction's description"): "{id} must have as many components as the result, {n}";
+    StrictOperandWidthMatchesResult stricter("the instruction's description"): "{id} must have components as wide as the result's, {n} bits";
+    StrictOperandTypesMatch stricter("the instruction's description"): "{id} must have the same type as {id}";
+    StrictOperandTypeIsOpaque stricter("the instruction's description"): "the type of {id} must be an {Op}";
+    StrictOperandIsConstant stricter("the instruction's description"): "{id} must be a constant";
+    StrictInstructionFitsStage stricter("the instruction's description"): "{Op} is only for {models}";
 }
 
 /// What an operand must be.
@@ -22,6 +38,8 @@ pub(crate) enum Want {
     Any,
     /// Of the result type.
     Same,
+    /// The same, except that a cooperative matrix or id-sized vector may spell its dimensions otherwise.
+    Alike,
     /// Of the result's component type.
     Component,
     /// Of a type in the class.
@@ -36,24 +54,58 @@ pub(crate) enum Want {
     Constant(Class),
     /// Of a type that this opcode declares.
     Opaque(Op),
+    ExecutionScope,
+    MemoryScope,
+    /// Memory semantics, for the memory scope at this index.
+    Semantics(u8),
+    /// What spirv-val does not check, in a row whose other parts it does.
+    Stricter(&'static Want),
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Signature {
     pub result: Class,
+    /// The opcode that declares the result type, or OpNop for any.
+    pub opaque: Op,
     /// Rows that are longer than the instruction serve for optional operands.
     pub operands: &'static [Want],
+    pub models: Conditions,
+    pub is_stricter: bool,
 }
 
-/// Declares `const fn $name(op: $type) -> Option<&'static Signature>` from rows of the form
-/// `FAdd | FSub: (Same, Same) -> Class::FLOATS;`. An instruction with no result leaves out the arrow.
+impl Signature {
+    pub const OPEN: Self =
+        Self { result: Class::ANY, opaque: Op::Nop, operands: &[], models: Conditions::ALL_MODELS, is_stricter: false };
+}
+
+/// Declares `const fn $name(op: $type) -> Option<&'static Signature>` from rows such as these:
+///
+/// ```text
+/// FRem | FMod: (Same, Same) -> Class::FLOATS;
+/// EmitVertex: (), in Conditions::GEOMETRY;     no result, and only for these execution models
+/// CreateUserEvent: () => TypeDeviceEvent;      a result whose type this opcode declares
+/// #[stricter] SizeOf: (..) -> Class::INT32;    spirv-val checks none of the row
+/// ```
 macro_rules! signatures {
-    ($name:ident($type:ident) { $($($op:ident)|+: ($($want:expr),* $(,)?) $(-> $result:expr)?;)* }) => {
+    (@stricter) => { true };
+    ($name:ident($type:ident) { $(
+        $(#[$stricter:ident])? $($op:ident)|+: ($($want:expr),* $(,)?)
+            $(-> $result:expr)? $(=> $opaque:ident)? $(, in $models:expr)?;
+    )* }) => {
         pub(crate) const fn $name(op: $type) -> Option<&'static $crate::rules::signature::Signature> {
             #[allow(unused_imports)]
             use $crate::rules::signature::{Signature, Want::*};
             match op {
-                $($($type::$op)|+ => Some(const { &Signature { result: Class::ANY$(.and($result))?, operands: &[$($want),*] } }),)*
+                $($($type::$op)|+ => Some(const {
+                    &Signature {
+                        $(result: $result,)?
+                        $(opaque: $crate::grammar::Op::$opaque,)?
+                        operands: &[$($want),*],
+                        $(models: $models,)?
+                        $(is_stricter: $crate::rules::signature::signatures!(@$stricter),)?
+                        ..Signature::OPEN
+                    }
+                }),)*
                 _ => None,
             }
         }
@@ -97,22 +149,45 @@ pub(crate) fn of(op: Op) -> Option<&'static Signature> {
     at(op_slot(op)?)
 }
 
-/// [`interpret`], for a row that is not known at compile time.
+/// Checks an instruction against a row that is not known at compile time.
 #[inline(never)]
 pub(crate) fn check(cx: &Context, inst: &Inst, row: &Signature) -> Check {
-    interpret(cx, inst, row)
+    head(cx, inst, row)?;
+    row.operands.iter().zip(inst.operands).try_for_each(|(&want, &id)| fits(cx, inst, id, want, row.is_stricter))
 }
 
+/// [`check`], for a constant row. Two operands are spelt out, so that it leaves no loop behind.
 #[inline(always)]
 pub(crate) fn interpret(cx: &Context, inst: &Inst, row: &Signature) -> Check {
-    result(cx, inst, row.result)?;
-    // Two operands are spelt out, so that a constant row leaves no loop behind.
-    let (wants, ids) = (row.operands, inst.operands);
-    let (Some((&want, wants)), Some((&id, ids))) = (wants.split_first(), ids.split_first()) else { return Ok(()) };
-    operand(cx, inst, id, want)?;
-    let (Some((&want, wants)), Some((&id, ids))) = (wants.split_first(), ids.split_first()) else { return Ok(()) };
-    operand(cx, inst, id, want)?;
-    wants.iter().zip(ids).try_for_each(|(&want, &id)| operand(cx, inst, id, want))
+    let (first, second) = match *row.operands {
+        [] => (Want::Any, Want::Any),
+        [first] => (first, Want::Any),
+        [first, second] => (first, second),
+        _ => return check(cx, inst, row),
+    };
+    head(cx, inst, row)?;
+    let Some(id) = inst.arg(0) else { return Ok(()) };
+    fits(cx, inst, id, first, row.is_stricter)?;
+    let Some(id) = inst.arg(1) else { return Ok(()) };
+    fits(cx, inst, id, second, row.is_stricter)
+}
+
+/// `require!`, under a rule or its stricter twin.
+macro_rules! require_either {
+    ($cx:expr, $is_stricter:expr, $holds:expr, $rule:ident | $twin:ident $(, $arg:expr)*) => {
+        require!($cx, $holds, *if $is_stricter { &$twin } else { &$rule } $(, $arg)*)
+    };
+}
+
+/// The columns that are not about operands.
+#[inline(always)]
+fn head(cx: &Context, inst: &Inst, row: &Signature) -> Check {
+    let (ty, strict) = (inst.ty, row.is_stricter);
+    require_either!(cx, strict, ty.is(row.result), ResultTypeFits | StrictResultTypeFits, ty, row.result);
+    let is_declared_so = row.opaque == Op::Nop || ty.op == row.opaque;
+    require_either!(cx, strict, is_declared_so, ResultTypeIsOpaque | StrictResultTypeIsOpaque, ty, row.opaque);
+    let rule = if strict { &StrictInstructionFitsStage } else { &InstructionFitsStage };
+    cx.only_in(row.models, rule, [inst.op.into(), row.models.into()])
 }
 
 /// Checks that the result type is in the class.
@@ -130,26 +205,56 @@ pub(crate) fn typed<'a>(cx: &Context<'a>, id: Id, class: Class) -> Check<&'a Typ
     Ok(ty)
 }
 
+/// Limits the instruction to these execution models.
+#[inline(always)]
+pub(crate) fn only_in(cx: &Context, inst: &Inst, models: Conditions) -> Check {
+    cx.only_in(models, &InstructionFitsStage, [inst.op.into(), models.into()])
+}
+
 /// Checks one operand. Rules that are no row use this too.
 #[inline(always)]
 pub(crate) fn operand(cx: &Context, inst: &Inst, id: Id, want: Want) -> Check {
+    fits(cx, inst, id, want, false)
+}
+
+#[inline(always)]
+fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Check {
+    let (want, strict) = if let Want::Stricter(&want) = want { (want, true) } else { (want, is_stricter) };
     let (ty, result) = (cx.type_of(id), inst.ty);
+    let other = |index: u8| inst.arg(index.into()).unwrap_or_default();
+    macro_rules! holds {
+        ($($rest:tt)*) => { require_either!(cx, strict, $($rest)*) };
+    }
     match want {
-        Want::Any => {}
-        Want::Same => require!(cx, ty == result, OperandHasResultType, id, result),
-        Want::Component => require!(cx, ty == result.component(), OperandHasComponentType, id, result.component()),
+        Want::Any | Want::Stricter(_) => {}
+        Want::Same => holds!(ty == result, OperandHasResultType | StrictOperandHasResultType, id, result),
+        Want::Alike if ty == result => {}
+        Want::Alike => arithmetic::alike(cx, inst, id)?,
+        Want::Component => {
+            let component = result.component();
+            holds!(ty == component, OperandHasComponentType | StrictOperandHasComponentType, id, component);
+        }
         Want::Is(class) | Want::Counted(class) | Want::Shaped(class) | Want::Constant(class) => {
-            require!(cx, ty.is(class), OperandTypeFits, id, class);
-            let (counted, shaped) = (matches!(want, Want::Counted(_)), matches!(want, Want::Shaped(_)));
-            require!(cx, !(counted || shaped) || ty.count == result.count, OperandCountMatchesResult, id, result.count);
-            require!(cx, !shaped || ty.width == result.width, OperandWidthMatchesResult, id, result.width);
-            require!(cx, !matches!(want, Want::Constant(_)) || cx.is_constant(id), OperandIsConstant, id);
+            holds!(ty.is(class), OperandTypeFits | StrictOperandTypeFits, id, class);
+            let (count, width) = (result.count, result.width);
+            if matches!(want, Want::Counted(_) | Want::Shaped(_)) {
+                holds!(ty.count == count, OperandCountMatchesResult | StrictOperandCountMatchesResult, id, count);
+            }
+            if matches!(want, Want::Shaped(_)) {
+                holds!(ty.width == width, OperandWidthMatchesResult | StrictOperandWidthMatchesResult, id, width);
+            }
+            if matches!(want, Want::Constant(_)) {
+                holds!(cx.is_constant(id), OperandIsConstant | StrictOperandIsConstant, id);
+            }
         }
         Want::Like(index) => {
-            let other = inst.arg(index.into()).unwrap_or_default();
-            require!(cx, ty == cx.type_of(other), OperandTypesMatch, id, other);
+            holds!(ty == cx.type_of(other(index)), OperandTypesMatch | StrictOperandTypesMatch, id, other(index));
         }
-        Want::Opaque(op) => require!(cx, ty.op == op, OperandTypeIsOpaque, id, op),
+        Want::Opaque(op) => holds!(ty.op == op, OperandTypeIsOpaque | StrictOperandTypeIsOpaque, id, op),
+        Want::ExecutionScope if strict => scopes::group(cx, inst, id)?,
+        Want::ExecutionScope => scopes::execution(cx, inst, id)?,
+        Want::MemoryScope => scopes::memory(cx, inst, id)?,
+        Want::Semantics(scope) => semantics::check(cx, inst.op, other(scope), id)?,
     }
     Ok(())
 }

@@ -47,8 +47,7 @@ rules! {
 /// For every type but arrays, structs and pointers: it may be declared only once.
 #[inline(never)]
 pub(crate) fn unique(cx: &Context, inst: &Inst) -> Check {
-    let mix = |hash: u64, &word: &u32| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x2545_f491_4f6c_dd1d);
-    let mut key = inst.operands.iter().fold(mix(0, &inst.op.into()), mix);
+    let mut key = crate::decode::hash(inst.op, inst.operands.iter().copied());
     cx.types.unique.prepare(&cx.arena, cx.words.len() / 64)?;
     loop {
         let first = cx.types.unique.entry(&cx.arena, key, inst.result)?.get();

@@ -14,7 +14,7 @@ pub(crate) use decorations::{Applied, Decorations};
 pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, NO_BLOCK, Restriction};
 pub(crate) use ids::{Def, Flags};
 pub(crate) use instruction::Inst;
-pub(crate) use types::{Holds, Type};
+pub(crate) use types::{Holds, Pairing, Type};
 pub(crate) use variables::Variable;
 
 use crate::Options;

@@ -5,6 +5,7 @@ use crate::arena::{Check, Map};
 use crate::class::Class;
 use crate::decode::Id;
 use crate::grammar::{Capability, Decoration, FPEncoding, Op, StorageClass};
+use core::cell::Cell;
 
 flags! {
     /// What a type is or has somewhere inside it.
@@ -83,6 +84,20 @@ pub(crate) struct Type<'a> {
 pub(crate) struct Types<'a> {
     /// The types that may be declared only once, by a hash of their declaration.
     pub unique: Map<'a, Id>,
+    /// The first array or struct of each logical shape, by a hash of the shape and by each id that has it.
+    pub shapes: Map<'a, Id>,
+    /// The offset up to which `shapes` is filled.
+    pub shapes_end: Cell<u32>,
+    pub pairings: Map<'a, Pairing>,
+}
+
+/// How far a type has been compared with another, part by part.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pairing {
+    pub partner: Id,
+    /// The type whose comparison goes on afterwards, or zero.
+    pub parent: Id,
+    pub matched: u32,
 }
 
 impl<'b> PartialEq<Type<'b>> for Type<'_> {
