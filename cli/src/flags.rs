@@ -52,7 +52,7 @@ impl Field {
             Self::Switch(field) => *field(options) = true,
             Self::Limit(field) => *field(options) = value.parse().or(Err("expected a number from 0 to 4294967295"))?,
             Self::Layout(field) => {
-                *field(options) = layout(value).ok_or("expected SIZE:ALIGN in bytes, such as 32:16")?
+                *field(options) = layout(value).ok_or("expected SIZE:ALIGN in bytes, both above zero, such as 32:16")?
             }
         }
         Ok(())
@@ -61,5 +61,6 @@ impl Field {
 
 fn layout(value: &str) -> Option<DescriptorLayout> {
     let (size, alignment) = value.split_once(':')?;
-    Some(DescriptorLayout { size: size.parse().ok()?, alignment: alignment.parse().ok()? })
+    let positive = |number: &str| number.parse().ok().filter(|&number| number > 0);
+    Some(DescriptorLayout { size: positive(size)?, alignment: positive(alignment)? })
 }

@@ -1,0 +1,88 @@
+//! The `spvgate` command.
+
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod check;
+mod explain;
+mod flags;
+mod input;
+mod module;
+mod paths;
+mod report;
+
+use arguments::Arguments;
+use check::Status;
+use indicatif::{ProgressBar, ProgressDrawTarget};
+use rayon::prelude::*;
+use report::Printout;
+use spvgate_alloc::Validator;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+/// A run that ends sooner shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+/// So few files are done before threads would have started.
+const FEW_FILES: usize = 4;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::read();
+    let result = match &arguments.explain {
+        Some(query) => explain::explain(query),
+        None if arguments.list_rules => explain::list(arguments.format),
+        None => validate(&arguments),
+    };
+    let status = result.unwrap_or_else(|error| {
+        // There is nowhere left to report a failure of this write.
+        let _ = writeln!(anstream::stderr(), "{}", report::error(&error.to_string()));
+        Status::Trouble
+    });
+    ExitCode::from(status as u8)
+}
+
+/// A reader that has seen enough, such as `head`, changes no status.
+fn print(mut stream: impl Write, text: &str) -> io::Result<()> {
+    match stream.write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+fn validate(arguments: &Arguments) -> io::Result<Status> {
+    let (files, problems) = paths::expand(&arguments.paths);
+    let printouts = check_all(&files, arguments);
+    let mut errors: String = printouts.iter().map(|printout| &*printout.stderr).collect();
+    errors.extend(problems.iter().map(|problem| report::error(problem) + "\n"));
+    let refused = printouts.iter().filter(|printout| printout.status != Status::Admitted).count();
+    if refused > 0 && files.len() > 1 && !errors.is_empty() {
+        errors += &(report::error(&format!("{refused} of {} files did not pass", files.len())) + "\n");
+    }
+    print(io::stdout(), &printouts.iter().map(|printout| &*printout.stdout).collect::<String>())?;
+    print(anstream::stderr(), &errors)?;
+    let statuses = printouts.iter().map(|printout| printout.status).chain(problems.iter().map(|_| Status::Trouble));
+    Ok(statuses.max().unwrap_or(Status::Admitted))
+}
+
+/// Checks the files on all cores, and gives their printouts in order.
+fn check_all(files: &[PathBuf], arguments: &Arguments) -> Vec<Printout> {
+    let check =
+        |validator: &mut Validator, path| report::printout(&check::check(validator, path, arguments), arguments);
+    if files.len() <= FEW_FILES {
+        let mut validator = Validator::new();
+        return files.iter().map(|path| check(&mut validator, path)).collect();
+    }
+    let bar = ProgressBar::with_draw_target(Some(files.len() as u64), ProgressDrawTarget::hidden());
+    let show = std::sync::Once::new();
+    let check_and_count = |validator: &mut Validator, path| {
+        if bar.elapsed() > PATIENCE {
+            show.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
+        }
+        bar.inc(1);
+        check(validator, path)
+    };
+    let printouts = files.par_iter().map(PathBuf::as_path).map_init(Validator::new, check_and_count).collect();
+    bar.finish_and_clear();
+    printouts
+}
