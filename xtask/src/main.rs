@@ -1,6 +1,7 @@
 //! Project chores, run as `cargo xtask`.
 
 mod grammar;
+mod rules;
 
 use clap::Parser;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,12 @@ enum Task {
         #[arg(long)]
         revision: Option<String>,
     },
+    /// Regenerates docs/rules.md from the rules' declarations.
+    Rules {
+        /// Only fail if the page is out of date.
+        #[arg(long)]
+        check: bool,
+    },
 }
 
 /// The workspace's root folder.
@@ -25,5 +32,6 @@ fn root() -> PathBuf {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Grammar { dir, revision } => grammar::generate(&dir, revision),
+        Task::Rules { check } => rules::generate(check),
     }
 }

@@ -1,0 +1,3 @@
+# With every optional family left out, a case keeps its verdict or is undecided.
+cargo test --package spvgate-tests --no-default-features
+cargo check --package spvgate-cli --package spvgate-spirv-tools --no-default-features

@@ -1,0 +1,2 @@
+reference=$(.ci/reference)
+cargo cases --reference "$reference"
