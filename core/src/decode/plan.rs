@@ -205,7 +205,8 @@ impl Op {
     /// For opcodes whose rule decodes their operands, how many leading ids it leaves to the pass.
     const fn own_tail_after(self) -> Option<u8> {
         match self {
-            Op::BranchConditional | Op::Switch => Some(1),
+            Op::BranchConditional | Op::Switch | Op::ConditionalEntryPointINTEL => Some(1),
+            Op::EntryPoint => Some(0),
             _ if among!(
                 self,
                 Branch

@@ -183,6 +183,12 @@ pub(crate) fn settle(cx: &Context) -> Check {
             capability
         );
         gate.map_or(Ok(()), |gate| gates::version(cx, Kind::Capability, capability.into(), gate))?;
+        let lacks_model = cx.is_shader() && !cx.has(Capability::VulkanMemoryModel);
+        require!(
+            cx,
+            !(capability == Capability::CooperativeMatrixKHR && lacks_model),
+            CooperativeMatrixUsesVulkanModel
+        );
         offset += words.len() as u32;
     }
     Ok(())
@@ -217,13 +223,7 @@ pub(crate) fn memory_model(cx: &Context, inst: &Inst) -> Check {
     require!(cx, cx.module.memory_model.replace(Some(model)).is_none(), layout::MemoryModelDeclaredOnce);
     cx.module.addressing.set(addressing);
 
-    let has_vulkan_model = cx.has(Capability::VulkanMemoryModel);
-    require!(cx, !has_vulkan_model || model == MemoryModel::Vulkan, VulkanModelDeclared);
-    require!(
-        cx,
-        has_vulkan_model || !(cx.has(Capability::CooperativeMatrixKHR) && cx.is_shader()),
-        CooperativeMatrixUsesVulkanModel
-    );
+    require!(cx, !cx.has(Capability::VulkanMemoryModel) || model == MemoryModel::Vulkan, VulkanModelDeclared);
     require!(cx, !cx.is_opencl() || !cx.has_logical_pointers() && model == MemoryModel::OpenCL, OpenClModels);
     require!(cx, !cx.is_vulkan() || cx.has_logical_pointers(), VulkanAddressing, addressing);
     Ok(())

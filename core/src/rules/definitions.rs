@@ -34,7 +34,7 @@ pub(crate) fn define<'a>(
     } else {
         Flags::UNTYPED
     };
-    let flags = own | old.flags & (Flags::DECORATED | Flags::NAMED);
+    let flags = own | old.flags & (Flags::DECORATED | Flags::NAMED | Flags::WATCHED | Flags::CARRIER);
     // An entry point may have given a function its row already.
     let slot = if inst.op == Op::Function { cx.slot(old) } else { cx.body.block.get() };
     let def = Def { offset: inst.offset, op: inst.op, flags, ty, slot };

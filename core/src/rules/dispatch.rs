@@ -97,8 +97,8 @@ dispatch! {
         MemoryModel => capabilities::memory_model,
         SamplerImageAddressingModeNV => capabilities::handle_width,
         Source | SourceContinued => debug::source,
-        EntryPoint | ConditionalEntryPointINTEL => entry_points::declare,
-        ExecutionMode | ExecutionModeId => entry_points::mode,
+        EntryPoint | ConditionalEntryPointINTEL => entry::points::declare,
+        ExecutionMode | ExecutionModeId => entry::modes::declare,
 
         DecorateId | DecorateString | MemberDecorateIdEXT | MemberDecorateString => annotations::decorate_otherwise,
         GroupDecorate | GroupMemberDecorate => annotations::apply_group,
@@ -112,7 +112,8 @@ dispatch! {
         TypeStruct => types::structure,
         TypeUntypedPointerKHR => types::untyped_pointer,
         TypeForwardPointer => types::forward_pointer,
-        TypeImage | TypeSampledImage => types::unique,
+        TypeImage => images::types::image,
+        TypeSampledImage => images::types::sampled_image,
         TypeBufferEXT => types::unique,
         TypeCooperativeMatrixNV | TypeCooperativeMatrixKHR | TypeTensorLayoutNV | TypeTensorViewNV => types::unique,
         TypeTensorARM | TypeGraphARM => types::unique,
@@ -123,6 +124,22 @@ dispatch! {
 
         ExtInstImport => extended::import,
         ExtInstWithForwardRefsKHR => extended::instruction,
+
+        SampledImage => images::types::combine,
+        Image => images::types::extract,
+        ImageSampleImplicitLod | ImageSampleExplicitLod | ImageSampleDrefImplicitLod | ImageSampleDrefExplicitLod
+            | ImageSampleProjImplicitLod | ImageSampleProjExplicitLod | ImageSampleProjDrefImplicitLod
+            | ImageSampleProjDrefExplicitLod | ImageFetch | ImageGather | ImageDrefGather | ImageRead | ImageWrite
+            | ImageSparseSampleImplicitLod | ImageSparseSampleExplicitLod | ImageSparseSampleDrefImplicitLod
+            | ImageSparseSampleDrefExplicitLod | ImageSparseFetch | ImageSparseGather | ImageSparseDrefGather
+            | ImageSparseRead | ImageGatherQCOM => images::access::texels,
+        ImageTexelPointer | UntypedImageTexelPointerEXT => images::access::texel_pointer,
+        ColorAttachmentReadEXT | DepthAttachmentReadEXT | StencilAttachmentReadEXT => images::access::attachment,
+        ImageQueryFormat | ImageQueryOrder | ImageQuerySizeLod | ImageQuerySize | ImageQueryLod | ImageQueryLevels
+            | ImageQuerySamples => images::queries::query,
+        ImageSampleWeightedQCOM | ImageBlockMatchSSDQCOM | ImageBlockMatchSADQCOM | ImageBlockMatchWindowSSDQCOM
+            | ImageBlockMatchWindowSADQCOM | ImageBlockMatchGatherSSDQCOM | ImageBlockMatchGatherSADQCOM
+            => images::processing::process,
 
         FunctionCall => functions::call,
         ReturnValue => functions::return_value,
@@ -154,13 +171,14 @@ fn any_instruction<'a>(cx: &Context<'a>, op: Op, offset: u32, words: &'a [u32]) 
 /// After the rule of an instruction whose result is decorated or storage-only.
 #[inline(never)]
 pub(crate) fn defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    builtins::defined(cx, inst)?;
     uses::before_definition(cx, inst)
 }
 
 /// When the last execution mode has been read.
 pub(crate) fn after_modes(cx: &Context) -> Check {
     capabilities::handle_width_known(cx)?;
-    entry_points::settle_conditions(cx)
+    entry::points::settle(cx)
 }
 
 /// When every type, constant and global variable is defined.
@@ -168,6 +186,7 @@ pub(crate) fn after_globals(cx: &Context) -> Check {
     for offset in cx.after_globals.iter() {
         let inst = &cx.visit(offset);
         match inst.op {
+            Op::ExecutionModeId => entry::modes::id_operands(cx, inst)?,
             Op::MemberName => debug::named_member(cx, inst)?,
             Op::TypeForwardPointer => types::forward_pointer_declared(cx, inst)?,
             _ => {}
@@ -186,5 +205,7 @@ pub(crate) fn at_end(cx: &Context) -> Check {
             _ => {}
         }
     }
-    Ok(())
+    entry::points::check_all(cx)?;
+    entry::interfaces::check_all(cx)?;
+    entry::call_graph::settle_restrictions(cx)
 }

@@ -23,16 +23,18 @@ macro_rules! topics {
 
 pub(crate) mod annotations;
 pub(crate) mod arithmetic;
+pub(crate) mod builtins;
 pub(crate) mod capabilities;
 pub(crate) mod constants;
 pub(crate) mod debug;
 pub(crate) mod definitions;
-pub(crate) mod entry_points;
+pub(crate) mod entry;
 pub(crate) mod extended;
 pub(crate) mod flow;
 pub(crate) mod functions;
 pub(crate) mod gates;
 pub(crate) mod header;
+pub(crate) mod images;
 pub(crate) mod layout;
 pub(crate) mod matching;
 pub(crate) mod operands;
@@ -45,11 +47,20 @@ pub(crate) mod variables;
 
 static TOPICS: &[Topic] = topics![
     annotations,
+    builtins,
+    builtins::interface,
     capabilities,
     constants,
     debug,
     definitions,
-    entry_points,
+    entry::call_graph,
+    entry::feedback,
+    entry::interfaces,
+    entry::interpolation,
+    entry::locations,
+    entry::modes,
+    entry::points,
+    entry::stages,
     extended,
     flow::branches,
     flow::graph,
@@ -59,6 +70,12 @@ static TOPICS: &[Topic] = topics![
     functions,
     gates,
     header,
+    images,
+    images::access,
+    images::operands,
+    images::processing,
+    images::queries,
+    images::types,
     layout,
     matching,
     operands,

@@ -122,6 +122,7 @@ const fn row(op: Op) -> Option<&'static Signature> {
     }
     first_of! {
         super::arithmetic::row,
+        super::images::queries::row,
     }
     None
 }

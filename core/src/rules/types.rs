@@ -1,5 +1,6 @@
 //! Type declarations (sections 2.8 and 2.16.1).
 
+use super::entry::stages;
 use super::prelude::*;
 use super::{definitions, gates};
 use crate::tables::Def;
@@ -47,28 +48,13 @@ rules! {
 /// For every type but arrays, structs and pointers: it may be declared only once.
 #[inline(never)]
 pub(crate) fn unique(cx: &Context, inst: &Inst) -> Check {
-    let mut key = crate::decode::hash(inst.op, inst.operands.iter().copied());
-    cx.types.unique.prepare(&cx.arena, cx.words.len() / 64)?;
-    loop {
-        let first = cx.types.unique.entry(&cx.arena, key, inst.result)?.get();
-        if first == inst.result {
-            return Ok(());
-        }
-        let other = cx.ty(first);
-        if other.op == inst.op && other.operands.iter().eq(inst.operands) {
-            require!(
-                cx,
-                cx.has_extension(Extension::VALIDATOR_ignore_type_decl_unique),
-                TypeDeclaredOnce,
-                inst.result,
-                first
-            );
-            return Ok(());
-        }
-        // Two declarations share a hash.
-        cx.spend(inst.operands.len() + 64)?;
-        key = key.wrapping_add(1);
-    }
+    let is_alike = |offset| {
+        Some(cx.inst_at(offset)).is_some_and(|other| other.op == inst.op && other.operands.iter().eq(inst.operands))
+    };
+    let first = cx.first_alike(inst.op, inst.operands.iter().copied(), is_alike)?;
+    let is_new = first == inst.offset || cx.has_extension(Extension::VALIDATOR_ignore_type_decl_unique);
+    require!(cx, is_new, TypeDeclaredOnce, inst.result, cx.inst_at(first).result);
+    Ok(())
 }
 
 #[inline(always)]
@@ -190,7 +176,7 @@ pub(crate) fn array(cx: &Context, inst: &Inst) -> Check {
 
 /// How many members are built-ins. Those that stand for a descriptor heap do not count.
 fn built_in_members(cx: &Context, ty: &Type) -> u32 {
-    if !cx.member_decorations(ty.id).has(cx, Decoration::BuiltIn) {
+    if !ty.holds.has(Holds::BUILT_IN) {
         return 0;
     }
     let built_ins = (0..ty.count).filter_map(|member| ty.member_decorations(member).value(cx, Decoration::BuiltIn));
@@ -251,7 +237,8 @@ pub(crate) fn storage_class(cx: &Context, storage: StorageClass) -> Check {
 pub(crate) fn pointer(cx: &Context, inst: &Inst) -> Check {
     let [_, pointee] = inst.args();
     require!(cx, inst.ty.element().exists(), PartIsType, pointee);
-    storage_class(cx, inst.ty.storage)
+    storage_class(cx, inst.ty.storage)?;
+    stages::pointer_type(cx, inst.ty)
 }
 
 pub(crate) fn untyped_pointer(cx: &Context, inst: &Inst) -> Check {

@@ -1,5 +1,7 @@
 //! Limits on who may use a result. A definition asks for these by setting `Flags::WATCHED`.
 
+use super::entry::stages;
+use super::images;
 use super::prelude::*;
 use crate::tables::{Block, DistantUse, NO_BLOCK};
 
@@ -20,7 +22,9 @@ pub(crate) fn watched(cx: &Context, user: &Inst, traits: Traits, _index: usize, 
     }
     match def.op {
         _ if def.flags.has(Flags::TYPE) => watched_type(cx, user.op, traits, cx.ty(id)),
-        Op::Variable | Op::UntypedVariableKHR => global_variable(cx, id),
+        Op::Variable | Op::UntypedVariableKHR => stages::global_used(cx, user, id),
+        _ if def.flags.has(Flags::CARRIER | Flags::STAGE_BOUND) => stages::global_used(cx, user, id),
+        Op::SampledImage => images::types::combination_used(cx, user.op, id),
         Op::Function => function(cx, user, traits, id),
         _ => Ok(()),
     }
@@ -47,16 +51,7 @@ pub(crate) fn watched_type(cx: &Context, user: Op, traits: Traits, ty: &Type) ->
             among!(user, Function | AsmINTEL) || is_pointed_to || traits.has(Traits::NON_SEMANTIC | Traits::DESCRIBES);
         require!(cx, may_use, FunctionTypeUsedByFunction, ty, user);
     }
-    Ok(())
-}
-
-/// Only the first use in each function gets here: the function's end watches the variable again.
-fn global_variable(cx: &Context, id: Id) -> Check {
-    if cx.is_in(Place::FUNCTION) {
-        cx.unmark(id, Flags::WATCHED);
-        cx.push(&cx.variables.uses, id)?;
-    }
-    Ok(())
+    if cx.is(ty.id, Flags::STAGE_BOUND) && cx.is_in(Place::FUNCTION) { stages::mentioned(cx, ty.id) } else { Ok(()) }
 }
 
 fn function(cx: &Context, user: &Inst, traits: Traits, id: Id) -> Check {

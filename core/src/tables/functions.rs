@@ -1,6 +1,5 @@
 //! Functions, entry points, and the blocks of the function being read.
 
-use super::module::Bits;
 use super::{Context, Flags, Type};
 use crate::arena::{Check, List};
 use crate::conditions::Conditions;
@@ -12,35 +11,74 @@ use core::cell::Cell;
 /// The block of a result that stands outside all blocks.
 pub(crate) const NO_BLOCK: u32 = u32::MAX;
 
+flags! {
+    /// A set of execution modes.
+    Modes: u128 {}
+}
+
+impl Modes {
+    #[inline]
+    pub const fn of(mut modes: &[ExecutionMode]) -> Self {
+        const { assert!(Kind::ExecutionMode.slots().len() <= 128) };
+        let mut bits = 0;
+        while let [mode, rest @ ..] = modes {
+            if let Some(slot) = Kind::ExecutionMode.slot(mode.0) {
+                bits |= 1 << (slot % 128);
+            }
+            modes = rest;
+        }
+        Self(bits)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = ExecutionMode> {
+        Kind::ExecutionMode
+            .entries()
+            .map(|entry| ExecutionMode(entry.value))
+            .filter(move |&mode| self.has(Self::of(&[mode])))
+    }
+}
+
 /// A function's row is made when an entry point names it, or else at its definition.
-pub(crate) struct Function {
+#[derive(Default)]
+pub(crate) struct Function<'a> {
     pub id: Id,
     /// Those of all entry points that name it together, as they share their execution modes.
     pub conditions: Cell<Conditions>,
-    modes: Bits<{ Kind::ExecutionMode.slots().len().div_ceil(32) }>,
-    /// The conditions that its restrictions already cover.
-    forbidden: Cell<Conditions>,
+    /// In halves, because the arena does not align for a `u128`.
+    modes: Cell<[u64; 2]>,
+    /// The offset of its LocalSize or LocalSizeId, and the operands of two other modes.
+    pub size_mode: Cell<u32>,
+    pub output_vertices: Cell<u32>,
+    pub output_primitives: Cell<u32>,
+    /// The conditions that its restrictions already cover, and those that its stricter ones do.
+    forbidden: [Cell<Conditions>; 2],
     /// Its runs of `Functions::calls` and of `Variables::uses`.
     pub calls: Cell<(u32, u32)>,
     pub globals: Cell<(u32, u32)>,
     /// For walks of the call graph.
     pub visit: Cell<u32>,
+    pub next_call: Cell<u32>,
+    pub link: Cell<Option<&'a Function<'a>>>,
     pub reached_by: Cell<u64>,
 }
 
-impl Function {
+impl Function<'_> {
     pub fn is_entry(&self) -> bool {
         self.conditions.get() != Conditions::NONE
     }
 
-    #[inline]
-    pub fn has_mode(&self, mode: ExecutionMode) -> bool {
-        Kind::ExecutionMode.slot(mode.0).is_some_and(|slot| self.modes.has(slot as u16))
+    #[inline(always)]
+    pub fn modes(&self) -> Modes {
+        Modes(bytemuck::must_cast(self.modes.get()))
     }
 
-    /// Returns whether the mode is new.
-    pub fn add_mode(&self, mode: ExecutionMode) -> bool {
-        Kind::ExecutionMode.slot(mode.0).is_some_and(|slot| self.modes.insert(slot as u16))
+    #[inline(always)]
+    pub fn add_modes(&self, modes: Modes) {
+        self.modes.set(bytemuck::must_cast((self.modes() | modes).0));
+    }
+
+    pub fn has_mode(&self, mode: ExecutionMode) -> bool {
+        self.modes().has(Modes::of(&[mode]))
     }
 }
 
@@ -48,24 +86,25 @@ impl Function {
 pub(crate) struct EntryPoint<'a> {
     pub offset: u32,
     pub model: ExecutionModel,
-    pub function: &'a Function,
+    pub function: &'a Function<'a>,
     pub interface: &'a [Id],
 }
 
 /// A diagnostic that stands if an entry point with one of the conditions reaches the function.
 #[derive(Clone, Copy)]
 pub(crate) struct Restriction<'a> {
-    pub function: &'a Function,
+    pub function: &'a Function<'a>,
     pub forbidden: Conditions,
     pub diagnostic: Diagnostic,
 }
 
 #[derive(Default)]
 pub(crate) struct Functions<'a> {
-    all: List<'a, &'a Function>,
+    all: List<'a, &'a Function<'a>>,
     pub entry_points: List<'a, EntryPoint<'a>>,
-    /// The offsets of the execution modes.
-    pub modes: List<'a, u32>,
+    /// The constant that is decorated WorkgroupSize, or zero.
+    pub workgroup_size: Cell<Id>,
+    pub has_local_size_id: Cell<bool>,
     /// Those of all entry points together. Known from the end of the execution modes.
     pub conditions: Cell<Conditions>,
     /// The callees of each function in turn.
@@ -74,12 +113,6 @@ pub(crate) struct Functions<'a> {
     /// Whether the place for functions without a body has passed.
     pub past_declarations: Cell<bool>,
     pub visits: Cell<u32>,
-}
-
-impl Functions<'_> {
-    pub fn count(&self) -> u32 {
-        self.all.len()
-    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -118,7 +151,7 @@ pub(crate) struct Body<'a> {
     pub block: Cell<u32>,
     /// The block being read, until its terminator.
     pub open: Cell<Block>,
-    pub function: Cell<Option<&'a Function>>,
+    pub function: Cell<Option<&'a Function<'a>>>,
     /// The offset of the OpFunction.
     pub start: Cell<u32>,
     pub return_type: Cell<Id>,
@@ -134,7 +167,7 @@ pub(crate) struct Body<'a> {
 impl<'a> Context<'a> {
     /// The row of a function that is defined, or that an entry point names.
     #[inline]
-    pub fn function(&self, id: Id) -> Option<&'a Function> {
+    pub fn function(&self, id: Id) -> Option<&'a Function<'a>> {
         let def = self.def(id);
         let may_be_one = def.op == Op::Function || def.flags.has(Flags::UNDEFINED);
         self.functions.all.get(self.slot(def)).filter(|function| may_be_one && function.id == id)
@@ -149,20 +182,11 @@ impl<'a> Context<'a> {
     }
 
     /// The function's row, which is made if it has none. The id must have a record.
-    pub fn add_function(&self, id: Id) -> Check<&'a Function> {
+    pub fn add_function(&self, id: Id) -> Check<&'a Function<'a>> {
         if let Some(function) = self.function(id) {
             return Ok(function);
         }
-        let function = self.arena.keep(Function {
-            id,
-            conditions: Cell::default(),
-            modes: Bits::new(),
-            forbidden: Cell::default(),
-            calls: Cell::default(),
-            globals: Cell::default(),
-            visit: Cell::new(0),
-            reached_by: Cell::new(0),
-        })?;
+        let function = self.arena.keep(Function { id, ..Function::default() })?;
         self.set_slot(id, self.push(&self.functions.all, function)?);
         Ok(function)
     }
@@ -189,12 +213,14 @@ impl<'a> Context<'a> {
     #[cold]
     fn restrict(&self, forbidden: Conditions, diagnostic: Diagnostic) -> Check {
         let Some(function) = self.body.function.get() else { return Ok(()) };
-        let forbidden = (forbidden & self.functions.conditions.get()).without(function.forbidden.get());
+        // A stricter rule must not hide a later one that holds under every option.
+        let [plain, stricter] = &function.forbidden;
+        let covered = if diagnostic.rule.is_stricter() { stricter } else { plain };
+        let forbidden = (forbidden & self.functions.conditions.get()).without(covered.get());
         if forbidden == Conditions::NONE {
             return Ok(());
         }
-        // A stricter rule must not hide a later one that holds under every option.
-        function.forbidden.update(|covered| covered | forbidden.when(!diagnostic.rule.is_stricter()));
+        covered.update(|covered| covered | forbidden);
         self.push(&self.functions.restrictions, Restriction { function, forbidden, diagnostic }).map(drop)
     }
 }

@@ -23,6 +23,10 @@ flags! {
         NAMED = 7,
         /// A value that holds 8- or 16-bit data which may only be stored and converted.
         STORAGE_ONLY = 8,
+        /// A global that some entry point could not use.
+        STAGE_BOUND = 14,
+        /// A global made from a variable, or from something stage-bound.
+        CARRIER = 15,
     }
 }
 

@@ -11,7 +11,7 @@ mod variables;
 mod verdict;
 
 pub(crate) use decorations::{Applied, Decorations};
-pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, NO_BLOCK, Restriction};
+pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, Modes, NO_BLOCK};
 pub(crate) use ids::{Def, Flags};
 pub(crate) use instruction::Inst;
 pub(crate) use types::{Holds, Pairing, Type};

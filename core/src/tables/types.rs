@@ -51,6 +51,12 @@ flags! {
         UNTYPED_POINTER = 25,
         /// A type that OpConstantNull cannot make.
         NOT_NULLABLE = 26,
+        /// A struct with a member that is a built-in.
+        BUILT_IN = 29,
+        /// A struct with a member that has a Location.
+        LOCATED_MEMBER = 30,
+        /// A struct with a member that is Flat, NoPerspective, Patch, Centroid or Sample.
+        INTERPOLATED_MEMBER = 31,
     }
 }
 
@@ -72,6 +78,9 @@ pub(crate) struct Type<'a> {
     pub reaches: Holds,
     /// How many structs are nested directly in each other here.
     pub depth: u32,
+    /// The locations that it takes in an interface, and the bytes of its scalars. An unknown length counts as one.
+    pub locations: u32,
+    pub bytes: u32,
     element: Option<&'a Type<'a>>,
     /// The declaration's words after the result.
     pub operands: &'a [u32],
@@ -82,8 +91,8 @@ pub(crate) struct Type<'a> {
 
 #[derive(Default)]
 pub(crate) struct Types<'a> {
-    /// The types that may be declared only once, by a hash of their declaration.
-    pub unique: Map<'a, Id>,
+    /// The offsets of what may be declared only once, by a hash of the declaration.
+    unique: Map<'a, u32>,
     /// The first array or struct of each logical shape, by a hash of the shape and by each id that has it.
     pub shapes: Map<'a, Id>,
     /// The offset up to which `shapes` is filled.
@@ -131,6 +140,8 @@ impl<'a> Type<'a> {
         holds: Holds::NONE,
         reaches: Holds::NONE,
         depth: 0,
+        locations: 0,
+        bytes: 0,
         element: None,
         operands: &[],
         decorations: Decorations::NONE,
@@ -202,6 +213,7 @@ impl<'a> Type<'a> {
     fn scalar(&mut self, kind: Class, width: u32, holds: Holds) {
         (self.class, self.width, self.count) = (Class::SCALAR.and(kind).bits(width).count(1), width, 1);
         self.holds = holds | Holds::WIDE.when(width == 64);
+        (self.locations, self.bytes) = (1, width / 8);
     }
 
     /// A type made of `count` of `element`.
@@ -211,6 +223,11 @@ impl<'a> Type<'a> {
         self.class = if has_components { element.class.in_shape(shape) } else { bare(shape) }.count(count);
         (self.element, self.width, self.count) = (Some(element), element.width, count);
         (self.holds, self.reaches) = (element.holds | holds, element.reaches);
+        self.bytes = element.bytes.saturating_mul(count.max(1));
+        self.locations = match Class::VECTOR.admits(shape) {
+            true => 1 + u32::from(element.width == 64 && count > 2),
+            false => element.locations.saturating_mul(count.max(1)),
+        };
     }
 
     #[inline(always)]
@@ -250,6 +267,32 @@ impl<'a> Context<'a> {
         ty.operands.iter().map(|&id| self.ty(id))
     }
 
+    /// The type inside all levels of array.
+    #[inline(always)]
+    pub fn innermost<'t>(&self, mut ty: &'t Type<'t>) -> Check<&'t Type<'t>> {
+        while ty.is_array() {
+            self.spend(1)?;
+            ty = ty.element();
+        }
+        Ok(ty)
+    }
+
+    /// The offset of the first instruction with this opcode and key, which is the current one's if they are new.
+    /// `is_alike` compares an earlier instruction's key in full, since hashes may collide.
+    #[inline(always)]
+    pub fn first_alike(&self, op: Op, key: impl Iterator<Item = u32>, is_alike: impl Fn(u32) -> bool) -> Check<u32> {
+        let (mut hash, own) = (crate::decode::hash(op, key), self.at.get());
+        self.types.unique.prepare(&self.arena, self.words.len() / 64)?;
+        loop {
+            let first = self.types.unique.entry(&self.arena, hash, own)?.get();
+            if first == own || is_alike(first) {
+                return Ok(first);
+            }
+            self.spend(self.words_at(own).len() + 64)?;
+            hash = hash.wrapping_add(1);
+        }
+    }
+
     /// The 8- and 16-bit types that this shader may store but not compute with.
     #[inline]
     pub fn storage_only(&self) -> Holds {
@@ -272,6 +315,7 @@ impl<'a> Context<'a> {
         let decorations = self.decorations(inst.result);
         let mut ty = Type { id: inst.result, op: inst.op, operands: inst.operands, decorations, ..Type::NONE };
         let [first, second] = inst.args();
+        use Decoration as Is;
         match inst.op {
             Op::TypeVoid => ty.opaque(Class::VOID, Holds::NONE),
             Op::TypeBool => ty.scalar(Class::OF_BOOL, 1, Holds::BOOL),
@@ -300,11 +344,18 @@ impl<'a> Context<'a> {
             }
             Op::TypeStruct => {
                 (ty.class, ty.count) = (bare(Class::STRUCT), inst.operands.len() as u32);
-                ty.holds = Holds::BLOCK.when(ty.is_block());
+                let on_members = |kinds| self.member_decorations(inst.result).may_have(kinds);
+                let interpolations = &[Is::Flat, Is::NoPerspective, Is::Patch, Is::Centroid, Is::Sample];
+                ty.holds = Holds::BLOCK.when(ty.is_block())
+                    | Holds::BUILT_IN.when(on_members(&[Is::BuiltIn]))
+                    | Holds::LOCATED_MEMBER.when(on_members(&[Is::Location]))
+                    | Holds::INTERPOLATED_MEMBER.when(on_members(interpolations));
                 for member in self.members(&ty) {
                     ty.holds |= member.holds;
                     ty.reaches |= member.reaches;
                     ty.depth = ty.depth.max(member.depth);
+                    ty.locations = ty.locations.saturating_add(member.locations);
+                    ty.bytes = ty.bytes.saturating_add(member.bytes);
                 }
                 ty.depth += 1;
                 ty.members = self.decorations_by_member(inst.result, inst.operands.len())?;

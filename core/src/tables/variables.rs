@@ -1,8 +1,7 @@
 //! Module-scope variables, and which functions use them.
 
 use super::{Context, Decorations, Flags, Type};
-use crate::arena::{Check, List};
-use crate::conditions::Conditions;
+use crate::arena::{Check, List, Map};
 use crate::decode::Id;
 use crate::grammar::StorageClass;
 use core::cell::Cell;
@@ -14,10 +13,13 @@ pub(crate) struct Variable<'a> {
     /// The pointee, or an untyped variable's data type if it has one.
     pub data: &'a Type<'a>,
     pub decorations: Decorations<'a>,
-    /// The entry points that its built-ins cannot be used from.
-    pub forbidden: Cell<Conditions>,
     /// Which of the entry points being checked list it, one bit for each.
     pub listed_by: Cell<u64>,
+    /// Which of them use it, and the walk of the call graph that says so.
+    pub used_by: Cell<(u32, u64)>,
+    pub is_used: Cell<bool>,
+    /// The last walk of an interface that met it.
+    pub walk: Cell<u32>,
 }
 
 #[derive(Default)]
@@ -26,6 +28,11 @@ pub(crate) struct Variables<'a> {
     pub local_count: Cell<u32>,
     /// For each function in turn, the globals that it uses, once each. See `Function::globals`.
     pub uses: List<'a, Id>,
+    /// Each carrier with each global that it is made from, and where each carrier's run starts.
+    pub carried: List<'a, (Id, Id)>,
+    pub first_carried: Map<'a, u32>,
+    pub any_stage_bound: Cell<bool>,
+    pub walks: Cell<u32>,
 }
 
 impl<'a> Context<'a> {
@@ -45,7 +52,9 @@ impl<'a> Context<'a> {
             storage,
             data: self.ty(data),
             decorations: self.decorations(id),
-            forbidden: Cell::default(),
+            used_by: Cell::default(),
+            is_used: Cell::new(false),
+            walk: Cell::new(0),
             listed_by: Cell::new(0),
         })?;
         self.set_slot(id, self.push(&self.variables.globals, variable)?);

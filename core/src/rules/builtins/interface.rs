@@ -1,0 +1,169 @@
+//! The built-ins that one entry point lists, taken together.
+
+use super::{Site, sites, table};
+use crate::rules::prelude::*;
+use crate::tables::{EntryPoint, Variable};
+
+rules! {
+    BuiltInInputOnce ["VUID-StandaloneSpirv-OpEntryPoint-09658"]: "{id} is a second {BuiltIn} input";
+    BuiltInOutputOnce ["VUID-StandaloneSpirv-OpEntryPoint-09659"]: "{id} is a second {BuiltIn} output";
+    ArrayedBuiltInOnce ["VUID-StandaloneSpirv-OpEntryPoint-09659"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "{id} has {BuiltIn}, as does another variable of its storage class";
+    CullPrimitiveOnce ["VUID-CullPrimitiveEXT-CullPrimitiveEXT-10591"]: "{id} is a second CullPrimitiveEXT output";
+    BuiltInHasNoLocation ["VUID-StandaloneSpirv-Location-04915"]: "{id} is a built-in, so it cannot have a Location or a Component";
+    BuiltInStructIsBlock ["VUID-StandaloneSpirv-Location-04919"]: "the struct of built-ins in {id} must be a Block";
+    OneBuiltInBlock: "{id} is a second block of built-ins in {StorageClass}";
+    MeshArrayFitsPrimitives ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} needs an array of OutputPrimitivesEXT elements, which is {n}";
+    MeshIndicesFitTopology ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} needs the {ExecutionMode} execution mode";
+    RepackedBuiltInIsVolatile ["VUID-StandaloneSpirv-VulkanMemoryModel-04678"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "{id} can change during a ray stage, so without the Vulkan memory model it must be Volatile";
+    ViewportRelativeOnLayer ["VUID-StandaloneSpirv-ViewportRelativeNV-04672"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "{id} has ViewportRelativeNV, which is only for Layer";
+    ViewportMaskOrIndex ["VUID-StandaloneSpirv-ViewportMaskNV-04674"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "an entry point cannot use both ViewportMaskNV and ViewportIndex";
+}
+
+const WORDS: usize = Kind::BuiltIn.slots().len().div_ceil(64);
+
+/// The built-ins of one direction.
+#[derive(Default)]
+struct Seen {
+    all: [u64; WORDS],
+    /// Those outside arrays of blocks, which are all that spirv-val counts.
+    plain: [u64; WORDS],
+    has_block: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    inputs: Seen,
+    outputs: Seen,
+    uses_viewport_mask: bool,
+    uses_viewport_index: bool,
+}
+
+/// Returns whether the built-in is new to the set.
+#[inline(always)]
+fn insert(set: &mut [u64; WORDS], slot: usize) -> bool {
+    set.get_mut(slot / 64)
+        .is_some_and(|word| core::mem::replace(word, *word | 1 << (slot % 64)) >> (slot % 64) & 1 == 0)
+}
+
+impl Tally {
+    #[inline(always)]
+    pub fn finish(&self, cx: &Context) -> Check {
+        require!(cx, !(self.uses_viewport_mask && self.uses_viewport_index), ViewportMaskOrIndex);
+        Ok(())
+    }
+}
+
+/// A listed variable that is or holds built-ins.
+#[inline(never)]
+pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tally: &mut Tally) -> Check {
+    let (id, own, data) = (variable.id, variable.decorations, variable.data);
+    let is_input = variable.storage == StorageClass::Input;
+    let seen = if is_input { &mut tally.inputs } else { &mut tally.outputs };
+    let is_struct = data.op == Op::TypeStruct && data.holds.has(Holds::BUILT_IN);
+    if cx.is_vulkan() && variable.is_input_or_output() {
+        for site in sites(cx, id, own, data)? {
+            let slot = Kind::BuiltIn.slot(site.built_in.0).unwrap_or_default();
+            let is_new = site.owner.is_some() && !is_struct || insert(&mut seen.plain, slot);
+            require!(cx, is_new, *if is_input { &BuiltInInputOnce } else { &BuiltInOutputOnce }, id, site.built_in);
+            if !insert(&mut seen.all, slot) {
+                require!(cx, site.built_in != BuiltIn::CullPrimitiveEXT, CullPrimitiveOnce, id);
+                require!(cx, false, ArrayedBuiltInOnce, id, site.built_in);
+            }
+            if !variable.is_used.get() {
+                continue;
+            }
+            tally.uses_viewport_mask |= site.owner.is_none() && site.built_in == BuiltIn::ViewportMaskNV;
+            tally.uses_viewport_index |= site.owner.is_none() && site.built_in == BuiltIn::ViewportIndex;
+            let is_relative = site.owner.is_none() && own.has(cx, Decoration::ViewportRelativeNV);
+            require!(cx, !is_relative || site.built_in == BuiltIn::Layer, ViewportRelativeOnLayer, id);
+            match Conditions::of(entry.model) {
+                Conditions::MESH_EXT => mesh_output(cx, entry, variable, site)?,
+                stage if stage.has(Conditions::RAY_STAGES) => ray_input(cx, stage, variable, site)?,
+                _ => {}
+            }
+        }
+    }
+    if is_struct || own.has(cx, Decoration::BuiltIn) {
+        require!(
+            cx,
+            !(cx.is_vulkan() && own.may_have(&[Decoration::Location, Decoration::Component])),
+            BuiltInHasNoLocation,
+            id
+        );
+    }
+    if is_struct {
+        require!(cx, data.decorations.has(cx, Decoration::Block), BuiltInStructIsBlock, id);
+        require!(
+            cx,
+            !(variable.is_input_or_output() && core::mem::replace(&mut seen.has_block, true)),
+            OneBuiltInBlock,
+            id,
+            variable.storage
+        );
+    }
+    Ok(())
+}
+
+#[cold]
+fn mesh_output(cx: &Context, entry: &EntryPoint, variable: &Variable, site: Site) -> Check {
+    let (primitives, data) = (entry.function.output_primitives.get(), variable.data);
+    let (mode, mode_vuid, size_vuid) = match site.built_in {
+        BuiltIn::PrimitivePointIndicesEXT => (ExecutionMode::OutputPoints, 7042, 7046),
+        BuiltIn::PrimitiveLineIndicesEXT => (ExecutionMode::OutputLinesEXT, 7048, 7052),
+        BuiltIn::PrimitiveTriangleIndicesEXT => (ExecutionMode::OutputTrianglesEXT, 7054, 7058),
+        other => {
+            let Some([_, array_vuid, block_vuid, _]) = table::of(other).and_then(|row| row.per_primitive) else {
+                return Ok(());
+            };
+            let vuid = if site.ty.op == Op::TypeArray { array_vuid } else { block_vuid };
+            require!(
+                cx,
+                data.op == Op::TypeArray && data.count == primitives,
+                MeshArrayFitsPrimitives,
+                other,
+                variable.id,
+                primitives,
+                vuid
+            );
+            return Ok(());
+        }
+    };
+    require!(
+        cx,
+        entry.function.has_mode(mode),
+        MeshIndicesFitTopology,
+        site.built_in,
+        variable.id,
+        mode,
+        mode_vuid as u32
+    );
+    require!(
+        cx,
+        [0, primitives].contains(&site.ty.count),
+        MeshArrayFitsPrimitives,
+        site.built_in,
+        variable.id,
+        primitives,
+        size_vuid as u32
+    );
+    Ok(())
+}
+
+/// Invocations may be repacked into other subgroups whenever a ray stage calls another.
+fn ray_input(cx: &Context, stage: Conditions, variable: &Variable, site: Site) -> Check {
+    use BuiltIn as Is;
+    let changes = match site.built_in {
+        Is::SMIDNV | Is::WarpIDNV | Is::SubgroupSize | Is::SubgroupLocalInvocationId => stage != Conditions::ANY_HIT,
+        Is::SubgroupEqMask | Is::SubgroupGeMask | Is::SubgroupGtMask | Is::SubgroupLeMask | Is::SubgroupLtMask => {
+            stage != Conditions::ANY_HIT
+        }
+        _ => false,
+    };
+    let is_volatile = cx.has(Capability::VulkanMemoryModel) || site.is_decorated(cx, Decoration::Volatile);
+    require!(cx, !changes || is_volatile, RepackedBuiltInIsVolatile, variable.id);
+    Ok(())
+}

@@ -1,0 +1,265 @@
+//! Built-ins in Vulkan. Type and storage class are checked at the definition, and the stage where it is used.
+
+pub(crate) mod interface;
+mod table;
+
+use super::entry::stages;
+use super::prelude::*;
+use crate::Rule;
+use crate::tables::Decorations;
+use table::{Form, Row};
+
+rules! {
+    BuiltInType ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} must be {class}";
+    BuiltInArrayType ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} must be an array of the length that Vulkan gives it, each element {class}";
+    BuiltInStorage ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} cannot be in the {StorageClass} storage class";
+    BuiltInStage ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} is only for the {models} execution model";
+    BuiltInDirection ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} cannot be an {StorageClass} in this stage";
+    VendorBuiltIn ["VUID-{BuiltIn}-{BuiltIn}-{number}"] stricter("Vulkan, Built-In Variables"):
+        "{BuiltIn} on {id} has the wrong stage, storage class or type, which is {class} or an array of those";
+    BuiltInStageEnabled ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} needs the {Capability} capability in this stage";
+    FragmentPrimitiveIdEnabled ["VUID-PrimitiveId-Fragment-04333"]:
+        "PrimitiveId on {id} needs a geometry, tessellation or mesh capability in a fragment shader";
+    DepthIsReplaced ["VUID-FragDepth-FragDepth-04216"]: "an entry point that uses FragDepth, on {id}, needs the DepthReplacing mode";
+    TessLevelIsPatch ["VUID-StandaloneSpirv-TessLevelInner-10880"]: "{BuiltIn} on {id} needs the Patch decoration";
+    MeshBuiltInType ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "in a mesh shader, {BuiltIn} on {id} must be a Block's member or an array's elements, and {class}";
+    MeshBuiltInIsPerPrimitive ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "in a mesh shader, {BuiltIn} on {id} needs PerPrimitiveEXT";
+    BuiltInIsNotMember: "{BuiltIn} cannot be on a member of {id}";
+    VertexIdIsNotVulkan: "Vulkan has VertexIndex, and no {BuiltIn} for {id}";
+    BuiltInIsVulkan ["VUID-StandaloneSpirv-BuiltIn-04668"] stricter("Vulkan, Standalone SPIR-V Validation"): "Vulkan has no {BuiltIn} for {id}";
+    WorkgroupSizeIsConstant ["VUID-WorkgroupSize-WorkgroupSize-04426"]: "WorkgroupSize must be on a constant, and {id} is not one";
+}
+
+/// One BuiltIn decoration.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    built_in: BuiltIn,
+    /// The variable, constant or struct.
+    id: Id,
+    ty: &'a Type<'a>,
+    /// For a member, its struct.
+    owner: Option<&'a Type<'a>>,
+}
+
+impl Site<'_> {
+    fn args(&self, detail: u32, vuid: u16) -> [u32; 4] {
+        [self.built_in.0, self.id, detail, vuid.into()]
+    }
+
+    /// Whether the variable, or any member of the struct, has the decoration.
+    fn is_decorated(&self, cx: &Context, kind: Decoration) -> bool {
+        cx.is_decorated(self.id, kind) || cx.member_decorations(self.id).has(cx, kind)
+    }
+}
+
+/// The built-ins on an id that holds `data`, or on the members of the struct inside `data`.
+#[inline(always)]
+fn sites<'r>(cx: &'r Context, id: Id, own: Decorations, data: &'r Type<'r>) -> Check<impl Iterator<Item = Site<'r>>> {
+    let own = own.value(cx, Decoration::BuiltIn).map(|built_in| Site {
+        built_in: BuiltIn(built_in),
+        id,
+        ty: data,
+        owner: None,
+    });
+    let block = if data.holds.has(Holds::BUILT_IN) { cx.innermost(data)? } else { cx.ids.no_type };
+    cx.spend(block.operands.len())?;
+    let member = move |index| {
+        let built_in = BuiltIn(block.member_decorations(index).value(cx, Decoration::BuiltIn)?);
+        Some(Site { built_in, id: block.id, ty: cx.member(block, index), owner: Some(block) })
+    };
+    Ok(own.into_iter().chain((0..block.count).filter_map(member)))
+}
+
+/// What a variable holds, a pointer type points to, or a constant or a struct is.
+fn data<'a>(cx: &Context<'a>, id: Id) -> (&'a Type<'a>, StorageClass) {
+    let ty = cx.arena.get(cx.def(id).ty);
+    (if ty.is(Class::POINTER) { ty.element() } else { ty }, ty.storage)
+}
+
+/// For each decorated definition.
+#[inline(always)]
+pub(crate) fn defined(cx: &Context, inst: &Inst) -> Check {
+    let has_built_ins = inst.op == Op::TypeStruct && inst.ty.holds.has(Holds::BUILT_IN)
+        || cx.is_decorated(inst.result, Decoration::BuiltIn);
+    if has_built_ins && inst.op != Op::DecorationGroup { declared(cx, inst.result) } else { Ok(()) }
+}
+
+#[inline(never)]
+fn declared(cx: &Context, id: Id) -> Check {
+    let own = cx.decorations(id);
+    if own.value(cx, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.0) {
+        cx.functions.workgroup_size.set(id);
+    }
+    if !cx.is_vulkan() {
+        return Ok(());
+    }
+    let (data, storage) = data(cx, id);
+    let mut forbidden = Conditions::NONE;
+    for site in sites(cx, id, own, data)?.filter(|site| site.id == id) {
+        let Some(row) = table::of(site.built_in) else {
+            unlisted(cx, site)?;
+            continue;
+        };
+        definition(cx, site, row)?;
+        forbidden |= placed(cx, site, row, storage)?;
+    }
+    if cx.any_entry_point(forbidden) {
+        stages::bind(cx, id);
+    }
+    Ok(())
+}
+
+/// A pointer to a struct of built-ins gives them their storage class.
+#[inline(never)]
+pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
+    if cx.any_entry_point(limits(cx, ty.id)?) {
+        stages::bind(cx, ty.id);
+    }
+    Ok(())
+}
+
+/// A function mentions an id that is or points to built-ins.
+pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
+    limits(cx, id).map(drop)
+}
+
+fn limits(cx: &Context, id: Id) -> Check<Conditions> {
+    let ((data, storage), mut forbidden) = (data(cx, id), Conditions::NONE);
+    for site in sites(cx, id, cx.decorations(id), data)?.filter(|_| cx.is_vulkan()) {
+        forbidden |= table::of(site.built_in).map_or(Ok(Conditions::NONE), |row| placed(cx, site, row, storage))?;
+    }
+    Ok(forbidden)
+}
+
+#[cold]
+fn unlisted(cx: &Context, Site { built_in, id, owner, .. }: Site) -> Check {
+    use BuiltIn as Is;
+    let is_heap = matches!(built_in, Is::SamplerHeapEXT | Is::ResourceHeapEXT);
+    require!(cx, !(is_heap && owner.is_some()), BuiltInIsNotMember, built_in, id);
+    require!(cx, built_in != Is::VertexId, VertexIdIsNotVulkan, built_in, id);
+    let needs_kernel = |gate: &Gate| gate.capabilities().eq([Capability::Kernel]);
+    require!(
+        cx,
+        !Kind::BuiltIn.entry(built_in.0).and_then(Entry::gate).is_some_and(needs_kernel),
+        BuiltInIsVulkan,
+        built_in,
+        id
+    );
+    Ok(())
+}
+
+#[inline(always)]
+fn fits(row: &Row, ty: &Type) -> bool {
+    let (is_shaped, inner) = match row.form {
+        Form::Plain => (true, ty),
+        Form::Array(length) => (ty.op == Op::TypeArray && (length == 0 || ty.count == length.into()), ty.element()),
+    };
+    is_shaped && inner.is(row.class) && (inner.op != Op::TypeMatrix || inner.element().count == 3)
+}
+
+fn type_rule(row: &Row) -> &'static Rule {
+    match row.form {
+        _ if row.is_stricter => &VendorBuiltIn,
+        Form::Plain => &BuiltInType,
+        Form::Array(_) => &BuiltInArrayType,
+    }
+}
+
+#[inline(always)]
+fn definition(cx: &Context, site: Site, row: &Row) -> Check {
+    use BuiltIn as Is;
+    let (Site { built_in, id, .. }, [_, _, type_vuid]) = (site, row.vuids);
+    let is_subgroup =
+        matches!(built_in, Is::SubgroupId | Is::NumSubgroups | Is::SubgroupSize | Is::SubgroupLocalInvocationId)
+            || (Is::SubgroupEqMask.0..=Is::SubgroupLtMask.0).contains(&built_in.0);
+    require!(cx, !(is_subgroup && site.owner.is_some()), BuiltInIsNotMember, built_in, id);
+    if row.arrayed_in == Conditions::NONE && !fits(row, site.ty) {
+        cx.broken(type_rule(row), site.args(row.class.0, type_vuid))?;
+    }
+    match built_in {
+        Is::TessLevelOuter | Is::TessLevelInner => {
+            require!(cx, site.is_decorated(cx, Decoration::Patch), TessLevelIsPatch, built_in, id)
+        }
+        Is::WorkgroupSize => require!(cx, cx.is_constant(id), WorkgroupSizeIsConstant, id),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Checks the storage class, if there is one yet, and restricts the current function, if there is one.
+/// Returns the entry points that cannot use the built-in.
+#[inline(never)]
+fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<Conditions> {
+    let ([stage_vuid, storage_vuid, type_vuid], mut all) = (row.vuids, Conditions::NONE);
+    let vendor = |vuid| site.args(row.class.0, vuid);
+    let (is_allowed, (barred, barred_vuid)) = match storage {
+        StorageClass::Input => (row.is_input, row.no_input_in),
+        StorageClass::Output => (row.is_output, row.no_output_in),
+        _ => (storage == Type::NONE.storage, (Conditions::NONE, 0)),
+    };
+    if !is_allowed {
+        if row.is_stricter {
+            cx.broken(&VendorBuiltIn, vendor(storage_vuid))
+        } else {
+            cx.broken(&BuiltInStorage, site.args(storage.0, storage_vuid))
+        }?;
+    }
+    let mut forbid = |conditions: Conditions, rule, args| {
+        all |= conditions;
+        cx.forbid(conditions, rule, args)
+    };
+    forbid(barred, &BuiltInDirection, site.args(storage.0, barred_vuid))?;
+    if site.built_in == BuiltIn::PrimitiveId {
+        let has_primitives = cx.has_any(&[
+            Capability::Geometry,
+            Capability::Tessellation,
+            Capability::MeshShadingEXT,
+            Capability::MeshShadingNV,
+        ]);
+        forbid(Conditions::FRAGMENT.when(!has_primitives), &FragmentPrimitiveIdEnabled, [site.id, 0, 0, 0])?;
+    }
+
+    let mut typed_in = row.stages;
+    if let Some([type_vuid, _, _, decoration_vuid]) = row.per_primitive {
+        let (ty, mesh) = (site.ty, Conditions::MESH_EXT);
+        let class = if row.class == Class::BOOL { Class::BOOL } else { Class::INT };
+        let is_shaped = if ty.op == Op::TypeArray {
+            ty.count != 0
+        } else {
+            site.owner.is_some_and(|owner| owner.decorations.has(cx, Decoration::Block))
+        };
+        forbid(mesh.when(!(is_shaped && ty.unarrayed().is(class))), &MeshBuiltInType, site.args(class.0, type_vuid))?;
+        forbid(
+            mesh.when(!site.is_decorated(cx, Decoration::PerPrimitiveEXT)),
+            &MeshBuiltInIsPerPrimitive,
+            site.args(0, decoration_vuid),
+        )?;
+        typed_in = mesh.other_models().when(site.built_in != BuiltIn::CullPrimitiveEXT);
+    }
+    if row.arrayed_in != Conditions::NONE && !fits(row, site.ty) {
+        let is_arrayed = site.owner.is_none() && site.ty.op == Op::TypeArray && fits(row, site.ty.element());
+        forbid(typed_in.without(row.arrayed_in.when(is_arrayed)), type_rule(row), site.args(row.class.0, type_vuid))?;
+    }
+
+    let (rule, args) = if row.is_stricter {
+        (&VendorBuiltIn, vendor(stage_vuid))
+    } else {
+        (&BuiltInStage, site.args(row.stages.0, stage_vuid))
+    };
+    forbid(row.stages.other_models(), rule, args)?;
+    let (capability, vuid) = match site.built_in {
+        BuiltIn::Layer => (Capability::ShaderLayer, 4273),
+        BuiltIn::ViewportIndex => (Capability::ShaderViewportIndex, 4405),
+        BuiltIn::FragDepth => {
+            return forbid(Conditions::NO_DEPTH_REPLACING, &DepthIsReplaced, [site.id, 0, 0, 0]).map(|()| all);
+        }
+        _ => return Ok(all),
+    };
+    let is_enabled = cx.has_any(&[capability, Capability::ShaderViewportIndexLayerEXT]);
+    forbid(
+        (Conditions::VERTEX | Conditions::TESS_EVALUATION).when(!is_enabled),
+        &BuiltInStageEnabled,
+        site.args(capability.into(), vuid),
+    )?;
+    Ok(all)
+}

@@ -1,0 +1,114 @@
+//! What each entry point reaches through calls.
+
+use crate::rules::prelude::*;
+use crate::tables::Function;
+
+rules! {
+    NoRecursion ["VUID-StandaloneSpirv-None-04634"]: "{id} calls itself, directly or through other functions";
+}
+
+/// The functions that some seeds reach, each before those that it calls, cycles aside.
+/// The walk keeps its stack and its result in the functions' own rows, so it costs only what it reaches.
+pub(crate) struct Reach<'a> {
+    first: Option<&'a Function<'a>>,
+    on_cycle: Option<Id>,
+}
+
+impl<'a> Reach<'a> {
+    /// Also leaves in each reached function's `reached_by` the union of the bits of the seeds that reach it.
+    #[inline(always)]
+    pub fn of(cx: &Context<'a>, seeds: impl Iterator<Item = (&'a Function<'a>, u64)>) -> Check<Self> {
+        let mut reach = Self { first: None, on_cycle: None };
+        cx.functions.visits.update(|visits| visits + 1);
+        for (function, bits) in seeds {
+            reach.search(cx, function)?;
+            function.reached_by.update(|all| all | bits);
+        }
+        if !cx.functions.calls.is_empty() {
+            reach.push_down(cx)?;
+        }
+        Ok(reach)
+    }
+
+    #[inline(always)]
+    pub fn functions(&self) -> impl Iterator<Item = &'a Function<'a>> + use<'a> {
+        core::iter::successors(self.first, |function| function.link.get())
+    }
+
+    #[inline(never)]
+    fn search(&mut self, cx: &Context<'a>, root: &'a Function<'a>) -> Check {
+        let visit = cx.functions.visits.get();
+        let enter = |function: &'a Function<'a>, caller| {
+            function.visit.set(visit);
+            function.reached_by.set(0);
+            function.next_call.set(function.calls.get().0);
+            function.link.set(caller);
+            Some(function)
+        };
+        let mut current = if root.visit.get() == visit { None } else { enter(root, None) };
+        while let Some(function) = current {
+            let call = function.next_call.get();
+            if call == function.calls.get().1 {
+                function.next_call.set(u32::MAX);
+                current = function.link.replace(self.first.replace(function));
+                continue;
+            }
+            function.next_call.set(call + 1);
+            cx.spend(1)?;
+            match cx.functions.calls.get(call).and_then(|id| cx.function(id)) {
+                Some(callee) if callee.visit.get() != visit => current = enter(callee, current),
+                Some(callee) if callee.next_call.get() != u32::MAX => self.on_cycle = Some(callee.id),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// One round is enough unless there is a cycle.
+    #[inline(never)]
+    fn push_down(&self, cx: &Context<'a>) -> Check {
+        loop {
+            let mut changed = false;
+            for function in self.functions() {
+                let (bits, (start, end)) = (function.reached_by.get(), function.calls.get());
+                cx.spend((end - start) as usize)?;
+                for callee in cx.functions.calls.range(start, end).filter_map(|id| cx.function(id)) {
+                    changed |= bits & !callee.reached_by.replace(callee.reached_by.get() | bits) != 0;
+                }
+            }
+            if !changed || self.on_cycle.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn check_recursion(&self, cx: &Context) -> Check {
+        let Some(function) = self.on_cycle.filter(|_| cx.is_vulkan()) else { return Ok(()) };
+        cx.at.set(cx.def(function).offset);
+        fail!(cx, NoRecursion, function)
+    }
+}
+
+/// Reports the first restriction that an entry point runs into.
+#[inline(always)]
+pub(crate) fn settle_restrictions(cx: &Context) -> Check {
+    if cx.functions.restrictions.is_empty() { Ok(()) } else { find_restricted(cx) }
+}
+
+#[inline(never)]
+fn find_restricted(cx: &Context) -> Check {
+    Reach::of(
+        cx,
+        cx.functions.entry_points.iter().map(|entry| (entry.function, entry.function.conditions.get().0.into())),
+    )?;
+    for restriction in cx.functions.restrictions.iter() {
+        let function = restriction.function;
+        if function.visit.get() == cx.functions.visits.get()
+            && restriction.forbidden.has(Conditions(function.reached_by.get() as u32))
+        {
+            cx.report(restriction.diagnostic)?;
+        }
+    }
+    Ok(())
+}

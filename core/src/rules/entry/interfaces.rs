@@ -1,0 +1,191 @@
+//! The variables that an entry point lists, and those that it uses.
+
+use super::call_graph::Reach;
+use super::{feedback, interpolation, locations};
+use crate::Rule;
+use crate::rules::builtins;
+use crate::rules::prelude::*;
+use crate::tables::{EntryPoint, Variable};
+
+rules! {
+    InterfaceIsGlobalVariable: "{id} must be a module-scope variable";
+    InterfaceIsInputOrOutput: "before SPIR-V 1.4, an entry point lists only Input and Output variables, and {id} is in {StorageClass}";
+    InterfaceListedOnce: "{id} is listed twice";
+    UsedGlobalIsListed: "entry point {id} uses {id}, so it must list it";
+    OnePushConstantUsed ["VUID-StandaloneSpirv-OpEntryPoint-06674"]: "{id} is a second PushConstant variable that this entry point uses";
+    OnePushConstantListed ["VUID-StandaloneSpirv-OpVariable-06673"]: "{id} is a second {StorageClass} variable in this interface";
+    OneIncomingPayload ["VUID-StandaloneSpirv-IncomingRayPayloadKHR-04700"]: "{id} is a second {StorageClass} variable in this interface";
+    OneHitAttribute ["VUID-StandaloneSpirv-HitAttributeKHR-04702"]: "{id} is a second {StorageClass} variable in this interface";
+    OneIncomingCallableData ["VUID-StandaloneSpirv-IncomingCallableDataKHR-04706"]: "{id} is a second {StorageClass} variable in this interface";
+    OneTaskPayload: "{id} is a second {StorageClass} variable in this interface";
+    WorkgroupBlockEnabled: "Workgroup block {id} needs the WorkgroupMemoryExplicitLayoutKHR capability";
+    UntypedWorkgroupIsBlock: "untyped Workgroup variable {id} must hold a Block struct";
+    WorkgroupAllBlocks: "if one Workgroup variable of an entry point is a block, all must be";
+    WorkgroupBlocksAliased: "an entry point's Workgroup blocks must all be Aliased if there are several";
+    InterfaceHoldsNoAddress ["VUID-StandaloneSpirv-Input-09557"]: "{id} is an input or output, so it cannot contain a PhysicalStorageBuffer pointer";
+    InterfaceHoldsNoBfloat ["VUID-StandaloneSpirv-OpTypeFloat-10370"]: "{id} is an input or output, so it cannot contain bfloat16";
+    InterfaceHoldsNoMinifloat ["VUID-StandaloneSpirv-OpTypeFloat-10823"]: "{id} is an input or output, so it cannot contain floats of 8 bits or fewer";
+}
+
+impl Variable<'_> {
+    #[inline(always)]
+    pub(crate) fn is_input_or_output(&self) -> bool {
+        matches!(self.storage, StorageClass::Input | StorageClass::Output)
+    }
+}
+
+/// What one entry point has listed so far.
+#[derive(Default)]
+struct Tally {
+    /// One bit for each of the storage classes that it may list once.
+    single: u8,
+    workgroup: u32,
+    workgroup_blocks: u32,
+    workgroup_aliased: u32,
+    built_ins: builtins::interface::Tally,
+    locations: locations::Occupied,
+}
+
+#[inline(always)]
+pub(crate) fn check_all(cx: &Context) -> Check {
+    if cx.is_vulkan() {
+        for variable in cx.variables.globals.iter().filter(|variable| variable.is_input_or_output()) {
+            cx.at.set(variable.offset);
+            require!(cx, !variable.data.reaches.has(Holds::BUFFER_ADDRESS), InterfaceHoldsNoAddress, variable.id);
+        }
+    }
+    // Each of 64 entry points at a time has a bit in the rows of the functions and the variables.
+    for batch in cx.functions.entry_points.cells().chunks(64) {
+        let entries = || batch.iter().map(|entry| entry.get()).zip((0..64).map(|bit| 1u64 << bit));
+        let reach = Reach::of(cx, entries().map(|(entry, bit)| (entry.function, bit)))?;
+        reach.check_recursion(cx)?;
+        entries().try_for_each(|(entry, bit)| list(cx, &entry, bit))?;
+
+        let mut have_push_constant = 0;
+        for function in reach.functions() {
+            let (users, (start, end)) = (function.reached_by.get(), function.globals.get());
+            cx.spend((end - start) as usize)?;
+            for variable in cx.variables.uses.range(start, end).filter_map(|id| cx.variable(id)) {
+                let unlisted = if cx.minor() >= 4 || variable.is_input_or_output() {
+                    users & !variable.listed_by.get()
+                } else {
+                    0
+                };
+                let mut repeated = 0;
+                if variable.storage == StorageClass::PushConstant
+                    && cx.is_vulkan()
+                    && !cx.has(Capability::PushConstantBanksNV)
+                {
+                    let (visit, earlier) = variable.used_by.get();
+                    let earlier = if visit == cx.functions.visits.get() { earlier } else { 0 };
+                    variable.used_by.set((cx.functions.visits.get(), earlier | users));
+                    repeated = users & !earlier & have_push_constant;
+                    have_push_constant |= users;
+                }
+                if let Some((entry, _)) = (unlisted | repeated != 0)
+                    .then(|| entries().find(|(_, bit)| bit & (unlisted | repeated) != 0))
+                    .flatten()
+                {
+                    cx.at.set(entry.offset);
+                    require!(cx, repeated == 0, OnePushConstantUsed, variable.id);
+                    fail!(cx, UsedGlobalIsListed, entry.function.id, variable.id);
+                }
+                variable.is_used.set(true);
+            }
+        }
+        entries().try_for_each(|(entry, _)| check(cx, &entry))?;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn list(cx: &Context, entry: &EntryPoint, bit: u64) -> Check {
+    cx.at.set(entry.offset);
+    for &id in entry.interface {
+        let Some(variable) = cx.variable(id) else { fail!(cx, InterfaceIsGlobalVariable, id) };
+        let is_repeated = variable.listed_by.replace(variable.listed_by.get() | bit) & bit != 0;
+        require!(cx, cx.minor() < 4 || !is_repeated, InterfaceListedOnce, id);
+        require!(cx, cx.minor() >= 4 || variable.is_input_or_output(), InterfaceIsInputOrOutput, id, variable.storage);
+    }
+    Ok(())
+}
+
+/// The entry point's variables, once each.
+#[inline(always)]
+pub(crate) fn variables<'r, 'a, 'e>(
+    cx: &'r Context<'a>,
+    entry: &EntryPoint<'e>,
+) -> impl Iterator<Item = &'a Variable<'a>> + use<'r, 'a, 'e> {
+    cx.variables.walks.update(|walks| walks + 1);
+    let walk = cx.variables.walks.get();
+    entry.interface.iter().filter_map(|&id| cx.variable(id)).filter(move |variable| variable.walk.replace(walk) != walk)
+}
+
+#[inline(always)]
+fn check(cx: &Context, entry: &EntryPoint) -> Check {
+    cx.at.set(entry.offset);
+    let mut tally = Tally::default();
+    for variable in variables(cx, entry) {
+        variable.listed_by.set(0);
+        let (id, data) = (variable.id, variable.data);
+        if variable.decorations.has(cx, Decoration::BuiltIn) || data.holds.has(Holds::BUILT_IN) {
+            builtins::interface::listed(cx, entry, variable, &mut tally.built_ins)?;
+        }
+        if !variable.is_input_or_output() {
+            other_storage(cx, variable, &mut tally)?;
+            continue;
+        }
+        interpolation::check(cx, entry, variable)?;
+        if cx.is_vulkan() {
+            locations::listed(cx, entry, variable, &mut tally.locations)?;
+            require!(cx, !data.reaches.has(Holds::BFLOAT16), InterfaceHoldsNoBfloat, id);
+            require!(cx, !data.reaches.has(Holds::FP8 | Holds::MICROSCALING), InterfaceHoldsNoMinifloat, id);
+        }
+    }
+    if tally.workgroup_blocks > 0 && !cx.has(Capability::UntypedPointersKHR) {
+        require!(cx, tally.workgroup_blocks == tally.workgroup, WorkgroupAllBlocks);
+        require!(
+            cx,
+            tally.workgroup_blocks == 1 || tally.workgroup_blocks == tally.workgroup_aliased,
+            WorkgroupBlocksAliased
+        );
+    }
+    tally.built_ins.finish(cx)?;
+    tally.locations.finish(cx, entry)?;
+    if cx.has(Capability::TransformFeedback) && cx.is_vulkan() { feedback::check(cx, entry) } else { Ok(()) }
+}
+
+#[inline(always)]
+fn other_storage(cx: &Context, variable: &Variable, tally: &mut Tally) -> Check {
+    let (id, storage) = (variable.id, variable.storage);
+    let (bit, rule): (u8, &'static Rule) = match storage {
+        StorageClass::Workgroup => return workgroup(cx, variable, tally),
+        StorageClass::TaskPayloadWorkgroupEXT => (1, &OneTaskPayload),
+        _ if !cx.is_vulkan() => return Ok(()),
+        StorageClass::TileImageEXT => return tally.locations.share(),
+        StorageClass::PushConstant if !cx.has(Capability::PushConstantBanksNV) => (2, &OnePushConstantListed),
+        StorageClass::IncomingRayPayloadKHR => (4, &OneIncomingPayload),
+        StorageClass::HitAttributeKHR => (8, &OneHitAttribute),
+        StorageClass::IncomingCallableDataKHR => (16, &OneIncomingCallableData),
+        _ => return Ok(()),
+    };
+    require!(cx, tally.single & bit == 0, *rule, id, storage);
+    tally.single |= bit;
+    Ok(())
+}
+
+fn workgroup(cx: &Context, variable: &Variable, tally: &mut Tally) -> Check {
+    let is_struct = variable.data.op == Op::TypeStruct;
+    let is_block = is_struct && variable.data.decorations.has(cx, Decoration::Block);
+    require!(
+        cx,
+        is_block || cx.op_of(variable.id) == Op::Variable || !cx.is_shader(),
+        UntypedWorkgroupIsBlock,
+        variable.id
+    );
+    require!(cx, !is_block || cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR), WorkgroupBlockEnabled, variable.id);
+    tally.workgroup += 1;
+    tally.workgroup_blocks += u32::from(is_block);
+    tally.workgroup_aliased += u32::from(is_struct && variable.decorations.has(cx, Decoration::Aliased));
+    Ok(())
+}

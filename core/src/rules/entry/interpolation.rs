@@ -1,0 +1,105 @@
+//! Interpolation and auxiliary decorations of inputs and outputs.
+
+use crate::rules::prelude::*;
+use crate::tables::{Decorations, EntryPoint, Variable};
+use Decoration as Is;
+
+rules! {
+    FragmentOutputNotInterpolated ["VUID-StandaloneSpirv-Flat-06201"]: "{id} is a fragment output, so it cannot be Flat, NoPerspective, Sample or Centroid";
+    VertexInputNotInterpolated ["VUID-StandaloneSpirv-Flat-06202"]: "{id} is a vertex input, so it cannot be Flat, NoPerspective, Sample or Centroid";
+    IntegerInputIsFlat ["VUID-StandaloneSpirv-Flat-04744"]: "{id} is a fragment input of integer or double type, so it must be Flat";
+    CompositeIntegerInputIsFlat ["VUID-StandaloneSpirv-Flat-04744"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "{id} is a fragment input that contains integers or doubles, so it or those members must be Flat";
+    OneInterpolation stricter("SPIR-V 2.16.2"): "{id} or one of its members is both Flat and NoPerspective";
+    OneAuxiliaryDecoration stricter("SPIR-V 2.16.2"): "{id} or one of its members has more than one of Patch, Centroid and Sample";
+    InterpolationAtTopLevel stricter("SPIR-V 2.16.2"): "in {id}, only top-level members can be Flat, NoPerspective, Patch, Centroid or Sample";
+    PatchInTessellation stricter("SPIR-V 3.2.19, Patch"): "{id} is Patch, which is only for the inputs and outputs of tessellation shaders";
+    FragmentOutputWidth stricter("Vulkan, Fragment Output Interface"): "fragment output {id} must be made of 32-bit or 16-bit numbers";
+}
+
+const INTERPOLATIONS: [Decoration; 4] = [Is::Flat, Is::NoPerspective, Is::Centroid, Is::Sample];
+
+/// How a fragment input is interpolated, as bits to compare.
+pub(super) fn bits(cx: &Context, decorations: Decorations) -> u8 {
+    INTERPOLATIONS
+        .iter()
+        .chain(&[Is::PerVertexKHR])
+        .fold(0, |bits, &kind| bits << 1 | u8::from(decorations.has(cx, kind)))
+}
+
+#[inline(always)]
+fn exclusions(cx: &Context, id: Id, decorations: Decorations) -> Check {
+    let count = |kinds: &[Decoration]| kinds.iter().filter(|&&kind| decorations.has(cx, kind)).count();
+    require!(cx, count(&[Is::Flat, Is::NoPerspective]) < 2, OneInterpolation, id);
+    require!(cx, count(&[Is::Patch, Is::Centroid, Is::Sample]) < 2, OneAuxiliaryDecoration, id);
+    Ok(())
+}
+
+#[inline(always)]
+pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Check {
+    let (id, data, own) = (variable.id, variable.data, variable.decorations);
+    let (model, is_input) = (entry.model, variable.storage == StorageClass::Input);
+    if own.may_have(&INTERPOLATIONS) || own.has(cx, Is::Patch) {
+        exclusions(cx, id, own)?;
+        let is_interpolated = cx.is_vulkan() && own.may_have(&INTERPOLATIONS);
+        require!(cx, !(is_interpolated && is_input && model == ExecutionModel::Vertex), VertexInputNotInterpolated, id);
+        require!(
+            cx,
+            !(is_interpolated && !is_input && model == ExecutionModel::Fragment),
+            FragmentOutputNotInterpolated,
+            id
+        );
+        require!(
+            cx,
+            !own.has(cx, Is::Patch) || Conditions::of(model).has(Conditions::TESSELLATION),
+            PatchInTessellation,
+            id
+        );
+    }
+    if data.holds.has(Holds::INTERPOLATED_MEMBER) && cx.is_shader() {
+        members(cx, id, cx.innermost(data)?)?;
+    }
+    if model == ExecutionModel::Fragment && cx.is_vulkan() {
+        require!(
+            cx,
+            is_input || !data.holds.has(Holds::WIDE | Holds::INT8) || own.has(cx, Is::BuiltIn),
+            FragmentOutputWidth,
+            id
+        );
+        if is_input && data.holds.has(Holds::INT | Holds::FLOAT64) && !own.has(cx, Is::Flat) {
+            return not_flat(cx, variable);
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn members(cx: &Context, id: Id, ty: &Type) -> Check {
+    cx.spend(ty.operands.len())?;
+    for (index, member) in (0..).zip(cx.members(ty)) {
+        exclusions(cx, id, ty.member_decorations(index))?;
+        require!(cx, !member.holds.has(Holds::INTERPOLATED_MEMBER), InterpolationAtTopLevel, id);
+    }
+    Ok(())
+}
+
+#[cold]
+fn not_flat(cx: &Context, variable: &Variable) -> Check {
+    let (id, data) = (variable.id, variable.data);
+    require!(cx, !(data.is(Class::INTS) || data.is(Class::FLOAT)), IntegerInputIsFlat, id);
+    // Built-ins and per-vertex data are not interpolated in the first place.
+    let is_exempt = |decorations: Decorations| {
+        [Is::Flat, Is::BuiltIn, Is::PerVertexKHR, Is::ExplicitInterpAMD, Is::PerPrimitiveEXT]
+            .iter()
+            .any(|&kind| decorations.has(cx, kind))
+    };
+    let ty = cx.innermost(data)?;
+    cx.spend(ty.operands.len())?;
+    let member_is_fine = |(index, member): (u32, &Type)| {
+        !member.holds.has(Holds::INT | Holds::FLOAT64) || is_exempt(ty.member_decorations(index))
+    };
+    let is_fine =
+        is_exempt(variable.decorations) || ty.op == Op::TypeStruct && (0..).zip(cx.members(ty)).all(member_is_fine);
+    require!(cx, is_fine, CompositeIntegerInputIsFlat, id);
+    Ok(())
+}

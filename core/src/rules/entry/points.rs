@@ -1,0 +1,88 @@
+//! OpEntryPoint, and the function that it names.
+
+use super::modes;
+use crate::rules::prelude::*;
+use crate::rules::{definitions, operands};
+use crate::tables::EntryPoint;
+
+rules! {
+    EntryPointDeclared: "a module without the Linkage capability needs an entry point";
+    EntryNameUnique: "another {ExecutionModel} entry point has the same name";
+    EntryIsFunction: "{id} must be a function";
+    EntrySignature ["VUID-StandaloneSpirv-None-04633"]: "entry point {id} must return void and, unless it is a kernel, take no parameters";
+    EntryHasNoLinkage: "entry point {id} cannot have LinkageAttributes";
+    OneMeshExtension ["VUID-StandaloneSpirv-MeshEXT-07102"]: "a module cannot have both NV and EXT task or mesh entry points";
+}
+
+/// An entry point's model and name.
+fn identity<'a>(cx: &Context<'a>, offset: u32) -> impl Iterator<Item = u32> + Clone + use<'a> {
+    let words = cx.words_at(offset);
+    let [head, model] = crate::decode::first(words);
+    [head & 0xffff, model].into_iter().chain(Text::at(crate::decode::from(words, 3)).bytes().map(u32::from))
+}
+
+#[inline(always)]
+pub(crate) fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    let is_conditional = inst.op == Op::ConditionalEntryPointINTEL;
+    let &[model, id, ref rest @ ..] = inst.from(is_conditional.into()) else {
+        fail!(cx, operands::OperandsComplete, inst.op)
+    };
+    operands::enumerant(cx, Kind::ExecutionModel, model)?;
+    let Some((_, interface)) = Text::split(rest) else { fail!(cx, operands::StringTerminated, inst.op) };
+    definitions::mention(cx, id, Flags::NONE)?;
+    let (model, function, all) = (ExecutionModel(model), cx.add_function(id)?, &cx.functions.entry_points);
+    function.conditions.update(|conditions| conditions | Conditions::of(model));
+    cx.functions.conditions.update(|conditions| conditions | Conditions::of(model));
+    cx.push(all, EntryPoint { offset: inst.offset, model, function, interface }).map(drop)
+}
+
+#[inline(never)]
+fn names_differ(cx: &Context) -> Check {
+    for entry in cx.functions.entry_points.iter().filter(|entry| cx.visit(entry.offset).op == Op::EntryPoint) {
+        let own = identity(cx, entry.offset);
+        let first = cx.first_alike(Op::EntryPoint, own.clone(), |other| identity(cx, other).eq(own.clone()))?;
+        require!(cx, first == entry.offset, EntryNameUnique, entry.model);
+    }
+    Ok(())
+}
+
+/// When the execution modes are known.
+#[inline(always)]
+pub(crate) fn settle(cx: &Context) -> Check {
+    if cx.functions.entry_points.len() > 1 {
+        names_differ(cx)?;
+    }
+    for entry in cx.functions.entry_points.iter() {
+        let conditions = entry.function.conditions.get() | modes::conditions(entry.function);
+        entry.function.conditions.set(conditions);
+        cx.functions.conditions.update(|all| all | conditions);
+    }
+    let (nv, ext) = (Conditions::TASK_NV | Conditions::MESH_NV, Conditions::TASK_EXT | Conditions::MESH_EXT);
+    require!(cx, !(cx.any_entry_point(nv) && cx.any_entry_point(ext)), OneMeshExtension);
+    Ok(())
+}
+
+#[inline(always)]
+pub(crate) fn check_all(cx: &Context) -> Check {
+    cx.at.set(0);
+    require!(
+        cx,
+        !cx.functions.entry_points.is_empty() || cx.has_any(&[Capability::Linkage, Capability::GraphARM]),
+        EntryPointDeclared
+    );
+    for entry in cx.functions.entry_points.iter() {
+        cx.at.set(entry.offset);
+        let id = entry.function.id;
+        let ty = cx.function_type(id);
+        require!(cx, ty.exists(), EntryIsFunction, id);
+        require!(
+            cx,
+            ty.element().op == Op::TypeVoid && (ty.operands.len() == 1 || entry.model == ExecutionModel::Kernel),
+            EntrySignature,
+            id
+        );
+        require!(cx, !cx.is_decorated(id, Decoration::LinkageAttributes), EntryHasNoLinkage, id);
+        modes::of_entry_point(cx, &entry)?;
+    }
+    Ok(())
+}

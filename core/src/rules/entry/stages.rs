@@ -1,0 +1,127 @@
+//! Which stages may use each storage class, and the globals that each function uses.
+
+use crate::Rule;
+use crate::rules::builtins;
+use crate::rules::prelude::*;
+
+rules! {
+    OutputStage ["VUID-StandaloneSpirv-None-04644"]: "{id} is in {StorageClass}, which is only for the {models} execution model";
+    WorkgroupStage ["VUID-StandaloneSpirv-None-04645"]: "{id} is in {StorageClass}, which is only for the {models} execution model";
+    TileImageStage ["VUID-StandaloneSpirv-None-08720"]: "{id} is in {StorageClass}, which is only for the {models} execution model";
+    RayPayloadStage ["VUID-StandaloneSpirv-RayPayloadKHR-04698"]: "{id} is in {StorageClass}, which is only for the {models} execution model";
+    IncomingPayloadStage ["VUID-StandaloneSpirv-IncomingRayPayloadKHR-04699"]:
+        "{id} is in {StorageClass}, which is only for the {models} execution model";
+    HitAttributeStage ["VUID-StandaloneSpirv-HitAttributeKHR-04701"]: "{id} is in {StorageClass}, which is only for the {models} execution model";
+    CallableDataStage ["VUID-StandaloneSpirv-CallableDataKHR-04704"]: "{id} is in {StorageClass}, which is only for the {models} execution model";
+    IncomingCallableDataStage ["VUID-StandaloneSpirv-IncomingCallableDataKHR-04705"]:
+        "{id} is in {StorageClass}, which is only for the {models} execution model";
+    ShaderRecordStage ["VUID-StandaloneSpirv-ShaderRecordBufferKHR-07119"]:
+        "{id} is in {StorageClass}, which is only for the {models} execution model";
+    StorageClassStage: "{id} is in {StorageClass}, which is only for the {models} execution model";
+}
+
+/// The models that may use a storage class, unless all may.
+#[inline(always)]
+fn storage_limit(cx: &Context, storage: StorageClass) -> Option<(Conditions, &'static Rule)> {
+    use {Conditions as In, StorageClass as Class};
+    Some(match storage {
+        Class::Output if cx.is_vulkan() => ((In::COMPUTE | In::RAY_STAGES).other_models(), &OutputStage),
+        Class::Workgroup if cx.is_vulkan() => (In::COMPUTE_LIKE, &WorkgroupStage),
+        _ if storage.0 <= Class::StorageBuffer.0 => return None,
+        Class::TileImageEXT if cx.is_vulkan() => (In::FRAGMENT, &TileImageStage),
+        Class::RayPayloadKHR => (In::RAY_TRACERS, &RayPayloadStage),
+        Class::IncomingRayPayloadKHR => (In::ANY_HIT | In::CLOSEST_HIT | In::MISS, &IncomingPayloadStage),
+        Class::HitAttributeKHR => (In::RAY_HITS, &HitAttributeStage),
+        Class::CallableDataKHR => (In::RAY_TRACERS | In::CALLABLE, &CallableDataStage),
+        Class::IncomingCallableDataKHR => (In::CALLABLE, &IncomingCallableDataStage),
+        Class::ShaderRecordBufferKHR => (In::RAY_STAGES, &ShaderRecordStage),
+        Class::TaskPayloadWorkgroupEXT => (In::TASK_EXT | In::MESH_EXT, &StorageClassStage),
+        Class::HitObjectAttributeNV | Class::HitObjectAttributeEXT => (In::RAY_TRACERS, &StorageClassStage),
+        _ => return None,
+    })
+}
+
+/// Watches a new pointer type if some entry point could not use it.
+#[inline(always)]
+pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
+    if storage_limit(cx, ty.storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models())) {
+        bind(cx, ty.id);
+    }
+    if ty.reaches.has(Holds::BUILT_IN) { builtins::pointer_type(cx, ty) } else { Ok(()) }
+}
+
+/// A function mentions a pointer type, a variable or a constant that not every entry point may use.
+#[cold]
+pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
+    let ty = cx.arena.get(cx.def(id).ty);
+    if let Some((models, rule)) = storage_limit(cx, ty.storage) {
+        cx.only_in(models, rule, [id, ty.storage.0, models.0])?;
+    }
+    builtins::mentioned(cx, id)
+}
+
+/// A use of a module-scope variable, or of a global that is made from one.
+///
+/// Only the first use in each function gets here, as the function's end watches the id again.
+#[inline(always)]
+pub(crate) fn global_used(cx: &Context, user: &Inst, id: Id) -> Check {
+    if !cx.is_in(Place::FUNCTION) {
+        return carry(cx, user.result, id);
+    }
+    let logged = log(cx, id)?;
+    if cx.variables.carried.is_empty() { Ok(()) } else { log_carried(cx, logged) }
+}
+
+#[inline(always)]
+fn log(cx: &Context, id: Id) -> Check<u32> {
+    // A variable is bound by whatever binds its pointer type.
+    let is_bound = cx.is(id, Flags::STAGE_BOUND)
+        || cx.variables.any_stage_bound.get() && cx.is(cx.type_of(id).id, Flags::STAGE_BOUND);
+    if is_bound {
+        mentioned(cx, id)?;
+    }
+    cx.unmark(id, Flags::WATCHED);
+    cx.push(&cx.variables.uses, id)
+}
+
+/// A module-scope result that is made from a global carries it into each function that uses the result.
+#[cold]
+fn carry(cx: &Context, user: Id, id: Id) -> Check {
+    if cx.record(user)?.is_some() {
+        cx.mark(user, Flags::WATCHED | Flags::CARRIER);
+        let index = cx.push(&cx.variables.carried, (user, id))?;
+        cx.variables.first_carried.entry(&cx.arena, user.into(), index)?;
+    }
+    Ok(())
+}
+
+/// Logs what the globals from `next` on carry, and so on. The log is its own worklist.
+#[inline(never)]
+fn log_carried(cx: &Context, mut next: u32) -> Check {
+    let variables = &cx.variables;
+    while let Some(user) = variables.uses.get(next) {
+        next += 1;
+        let Some(first) =
+            cx.is(user, Flags::CARRIER).then(|| variables.first_carried.get(&cx.arena, user.into())).flatten()
+        else {
+            continue;
+        };
+        for (_, id) in
+            variables.carried.range(first.get(), variables.carried.len()).take_while(|&(owner, _)| owner == user)
+        {
+            // Each function may log these again, so the scratch that they take is charged for too.
+            cx.spend(64)?;
+            if cx.is(id, Flags::WATCHED) {
+                log(cx, id)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Has each mention of the id in a function go through [`mentioned`].
+#[cold]
+pub(crate) fn bind(cx: &Context, id: Id) {
+    cx.mark(id, Flags::WATCHED | Flags::STAGE_BOUND);
+    cx.variables.any_stage_bound.set(true);
+}
