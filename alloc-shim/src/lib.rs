@@ -24,6 +24,12 @@ const HEADROOM: usize = 64 << 10;
 /// A scratch above this size is freed after use, so that one huge module does not pin its memory.
 const LARGEST_KEPT: usize = 32 << 20;
 
+type Attempt<'a> = dyn Fn(&mut [MaybeUninit<u8>]) -> Report + 'a;
+
+fn lacks_scratch(report: &Report) -> bool {
+    matches!(report.outcome, Outcome::Undecided(Undecided::ScratchTooSmall))
+}
+
 /// Validates one module after another. Once its scratch is large enough, it allocates nothing.
 #[derive(Debug)]
 pub struct Validator {
@@ -34,7 +40,7 @@ pub struct Validator {
 }
 
 impl Validator {
-    /// A validator that takes what each module needs, which is at most [`spvgate::scratch_bound`].
+    /// A validator that takes what each module needs, with no cap.
     pub const fn new() -> Self {
         Self::with_memory_cap(usize::MAX)
     }
@@ -70,40 +76,46 @@ impl Validator {
 
     /// Calls `attempt` with more and more scratch, until that is not what it lacks.
     #[inline]
-    fn with_scratch(
-        &mut self,
-        module_bytes: usize,
-        mut attempt: impl FnMut(&mut [MaybeUninit<u8>]) -> Report,
-    ) -> Report {
-        let mut wanted = module_bytes.saturating_mul(GROWTH).saturating_add(HEADROOM).min(self.cap);
-        loop {
-            let granted = wanted <= self.capacity || self.grow(wanted);
+    fn with_scratch(&mut self, module_bytes: usize, attempt: impl Fn(&mut [MaybeUninit<u8>]) -> Report) -> Report {
+        let mut wanted = module_bytes.saturating_mul(GROWTH).saturating_add(HEADROOM);
+        if wanted <= self.capacity {
             let report = attempt(self.scratch());
-            let tried = self.capacity;
+            if !lacks_scratch(&report) {
+                return report;
+            }
+            wanted = self.capacity * GROWTH;
+        }
+        self.with_more_scratch(wanted, spvgate::scratch_bound(module_bytes), &attempt)
+    }
+
+    #[cold]
+    fn with_more_scratch(&mut self, mut wanted: usize, bound: usize, attempt: &Attempt) -> Report {
+        let most = bound.min(self.cap);
+        loop {
+            // Rounding up keeps a run of ever larger modules from allocating for each. A scratch that will not be
+            // kept may as well be one that needs no retry.
+            let size = if wanted > LARGEST_KEPT { most } else { wanted.next_power_of_two().min(self.cap) };
+            if size > self.capacity {
+                self.grow(size);
+            }
+            let (tried, report) = (self.capacity, attempt(self.scratch()));
             if tried > LARGEST_KEPT {
                 self.release();
             }
-            if !granted || !matches!(report.outcome, Outcome::Undecided(Undecided::ScratchTooSmall)) {
+            if !lacks_scratch(&report) || tried < size || tried >= most {
                 return report;
             }
-            wanted = tried.saturating_mul(GROWTH).min(self.cap).min(spvgate::scratch_bound(module_bytes));
-            if wanted <= tried {
-                return report;
-            }
+            wanted = tried.saturating_mul(GROWTH);
         }
     }
 
-    /// Replaces the arena, and says whether it has the size wanted. A smaller one may still do.
-    #[cold]
-    fn grow(&mut self, wanted: usize) -> bool {
+    /// Replaces the arena. If the allocator refuses the size, a smaller one may still do.
+    fn grow(&mut self, size: usize) {
         self.release();
-        // Rounding up keeps a run of ever larger modules from allocating for each.
-        let rounded = if wanted < LARGEST_KEPT { wanted.next_power_of_two().min(self.cap) } else { wanted };
-        let mut sizes = core::iter::successors(Some(rounded), |size| Some(size / 2).filter(|&half| half > 0));
+        let mut sizes = core::iter::successors(Some(size), |size| Some(size / 2).filter(|&half| half > 0));
         if let Some((arena, size)) = sizes.find_map(|size| Some((Bump::try_with_capacity(size).ok()?, size))) {
             (self.arena, self.capacity) = (Some(arena), size);
         }
-        self.capacity >= wanted
     }
 
     fn scratch(&mut self) -> &mut [MaybeUninit<u8>] {
@@ -124,17 +136,17 @@ impl Default for Validator {
 mod tests {
     extern crate std;
     use super::*;
-    use std::vec::Vec;
+    use std::{cell::RefCell, vec::Vec};
 
     /// The sizes offered to a module that is never satisfied.
     fn offers(validator: &mut Validator, module_bytes: usize) -> Vec<usize> {
-        let mut sizes = Vec::new();
+        let sizes = RefCell::new(Vec::new());
         let report = validator.with_scratch(module_bytes, |scratch| {
-            sizes.push(scratch.len());
+            sizes.borrow_mut().push(scratch.len());
             Undecided::ScratchTooSmall.into()
         });
         assert_eq!(report.outcome, Outcome::Undecided(Undecided::ScratchTooSmall));
-        sizes
+        sizes.into_inner()
     }
 
     #[test]

@@ -17,7 +17,7 @@ Exit status:
 
 /// Validates SPIR-V modules, and prints nothing if they are valid.
 #[derive(Parser)]
-#[command(name = "spvgate", version, args_override_self = true, after_help = STATUSES)]
+#[command(name = "spvgate", version, args_override_self = true, after_help = STATUSES, max_term_width = 120)]
 pub struct Arguments {
     /// Modules or hex dumps, folders to search for .spv files, or - for standard input
     #[arg(value_name = "PATH", default_value = "-")]

@@ -4,7 +4,7 @@ use super::listing::{self, Mark};
 use super::{causes, escaped, render};
 use crate::module::{self, Module, Names, SourceLine, Token};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Snippet};
-use spvgate::grammar::Kind;
+use spvgate::grammar::{Kind, Op};
 use spvgate::{Diagnostic, Env};
 
 const LISTED_ENTRY_POINTS: usize = 3;
@@ -59,14 +59,22 @@ fn marks(module: &Module, names: &Names, index: usize, ids: &[u32], message: &st
     let tokens = module.tokens(instruction);
     let place_of =
         |id: u32| tokens.iter().position(|token| matches!(token, Token::Id(own) | Token::Result(own) if *own == id));
-    let is_mentioned = |name: &str| message.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == name);
-    let mentioned_name =
-        || tokens.iter().rposition(|token| matches!(token, Token::Name(name) if name.split('|').any(is_mentioned)));
+    let words = || message.split(|letter: char| !letter.is_alphanumeric() && !"_%".contains(letter));
+    let is_mentioned =
+        |text: &str| text.split('|').any(|part| words().any(|word| word == part.trim_matches(['!', '"'])));
+    let named = || tokens.iter().rposition(|token| matches!(token, Token::Name(text) if is_mentioned(text)));
+    let quoted = || tokens.iter().position(|token| matches!(token, Token::Literal(text) if is_mentioned(text)));
     let blamed = ids.first().and_then(|&id| place_of(id));
-    let found_type = |id: u32| module.type_of(id).map(|ty| format!("this has type {}", names.of(ty)));
+    let token = blamed.or_else(named).or_else(quoted).unwrap_or_default();
 
-    let label = blamed.and_then(|_| found_type(ids[0])).filter(|_| instruction.result() != ids.first().copied());
-    let token = blamed.or_else(mentioned_name).unwrap_or_default();
+    // A message says what an operand must be, and the label says what it is.
+    let value = match tokens[token] {
+        Token::Id(id) if words().any(|word| word == "must") => {
+            module.definition(id).filter(|value| value.op != Op::Function)
+        }
+        _ => None,
+    };
+    let label = value.and_then(|value| value.result_type()).map(|ty| format!("this has type {}", names.of(ty)));
     let mut marks = vec![Mark { instruction: index, token, kind: AnnotationKind::Primary, label }];
 
     // An instruction without a result, such as a decoration, is about its first operand.

@@ -104,7 +104,7 @@ pub unsafe extern "C" fn spvValidateWithOptions(
     binary: Option<&Binary>,
     slot: DiagnosticSlot,
 ) -> c_int {
-    let slot = slot.map(|slot| slot.write(None));
+    let mut slot = slot.map(|slot| slot.write(None));
     let (Some(Context(defaults)), Some(binary)) = (context, binary) else { return ERROR_INVALID_POINTER };
     let mut options = *options.unwrap_or(defaults);
     options.env = defaults.env;
@@ -114,13 +114,13 @@ pub unsafe extern "C" fn spvValidateWithOptions(
         // SAFETY: the caller vouches for this many words.
         false => unsafe { std::slice::from_raw_parts(binary.code.cast(), binary.word_count * 4) },
     };
-    let validate = |validator: &mut Validator| validator.validate_bytes(bytes, &options).result();
-    // The thread's validator is gone when a destructor calls at the thread's exit.
-    let result = VALIDATOR.try_with(|validator| validate(&mut validator.borrow_mut()));
-    match result.unwrap_or_else(|_| validate(&mut Validator::new())) {
+    let mut validate = |validator: &mut Validator| match validator.validate_bytes(bytes, &options).result() {
         Ok(()) => SUCCESS,
-        Err(refusal) => refuse(bytes, &refusal, slot),
-    }
+        Err(refusal) => refuse(bytes, &refusal, slot.take()),
+    };
+    // The thread's validator is gone when a destructor calls at the thread's exit.
+    let code = VALIDATOR.try_with(|validator| validate(&mut validator.borrow_mut()));
+    code.unwrap_or_else(|_| validate(&mut Validator::new()))
 }
 
 #[cold]
