@@ -29,6 +29,8 @@ const FIRST_DEBUG: u8 = 9;
 const FIRST_NON_SEMANTIC: u8 = 11;
 
 impl ExtSet {
+    pub(crate) const GLSL: Self = Self(0);
+
     /// The set that `OpExtInstImport` imports under this name.
     pub fn named(name: &[u8]) -> Option<Self> {
         let imports = |known: &[u8]| if known.ends_with(b".") { name.starts_with(known) } else { name == known };

@@ -49,6 +49,11 @@ fn row_only(_: &Context, _: &Inst) -> Check {
     Ok(())
 }
 
+/// For opcodes whose rule is in [`at_end`].
+fn deferred(cx: &Context, _: &Inst) -> Check {
+    cx.check_at_end()
+}
+
 dispatch! {
     // Each arm gets its own copy of the pass. Opcodes that share an arm must decode alike and share a row.
     common {
@@ -68,16 +73,32 @@ dispatch! {
         TypeFunction => types::function,
 
         Constant => constants::number,
+        ConstantComposite => constants::composite,
 
         Variable => variables::variable,
         Load => row_only,
         Store => row_only,
         AccessChain | InBoundsAccessChain => row_only,
 
-        CompositeExtract => row_only,
-        CompositeConstruct => row_only,
-        FAdd | FSub | FMul | FDiv => row_only,
-        IAdd | ISub | IMul | SDiv => row_only,
+        CompositeExtract => composites::extract,
+        CompositeConstruct => composites::construct,
+        CompositeInsert => composites::insert,
+        VectorShuffle => composites::shuffle,
+        FAdd | FSub | FDiv => row_only,
+        FMul => row_only,
+        VectorTimesScalar => row_only,
+        IAdd | ISub | SDiv => arithmetic::integer,
+        IMul => arithmetic::integer,
+        BitwiseOr | BitwiseXor | BitwiseAnd => row_only,
+        ShiftRightLogical | ShiftRightArithmetic | ShiftLeftLogical => row_only,
+        IEqual | INotEqual | UGreaterThan | SGreaterThan | UGreaterThanEqual | SGreaterThanEqual | ULessThan | SLessThan
+            | ULessThanEqual | SLessThanEqual => relational::compare_integers,
+        FOrdEqual | FUnordEqual | FOrdNotEqual | FUnordNotEqual | FOrdLessThan | FUnordLessThan | FOrdGreaterThan
+            | FUnordGreaterThan | FOrdLessThanEqual | FUnordLessThanEqual | FOrdGreaterThanEqual
+            | FUnordGreaterThanEqual => row_only,
+        Select => relational::select,
+        Bitcast => conversion::bitcast,
+        ConvertSToF | ConvertUToF => conversion::kind,
 
         ExtInst => extended::instruction,
 
@@ -119,6 +140,58 @@ dispatch! {
         TypeTensorARM | TypeGraphARM => types::unique,
 
         SpecConstant => constants::number,
+        SpecConstantComposite => constants::composite,
+        ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => constants::replicate,
+        ConstantNull => constants::null,
+        ConstantSizeOfEXT => constants::size_of,
+        ConstantDataKHR => constants::data,
+        ConstantFunctionPointerINTEL => deferred,
+        Undef | PoisonKHR => miscellany::undefined,
+
+        CompositeConstructReplicateEXT => composites::replicate,
+        CopyObject => composites::copy,
+        CopyLogical => composites::copy_logical,
+        BitCastArrayQCOM | ExtractSubArrayQCOM => array_casts::between_arrays,
+        CompositeConstructCoopMatQCOM | CompositeExtractCoopMatQCOM => array_casts::with_matrix,
+        SNegate => arithmetic::integer,
+        Dot | VectorTimesMatrix | MatrixTimesVector | MatrixTimesMatrix | OuterProduct | Transpose => arithmetic::product,
+        IAddCarry | ISubBorrow | UMulExtended | SMulExtended => arithmetic::extended,
+        BitFieldInsert | BitFieldSExtract | BitFieldUExtract | BitReverse | BitCount => arithmetic::bit_field,
+        DPdx | DPdy | Fwidth | DPdxFine | DPdyFine | FwidthFine | DPdxCoarse | DPdyCoarse
+            | FwidthCoarse => arithmetic::derivative,
+        SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat => dot_products::integer,
+        FDot2MixAcc32VALVE | FDot2MixAcc16VALVE | FDot4MixAcc32VALVE => dot_products::mixed,
+        ConvertFToU | ConvertFToS => conversion::kind,
+        UConvert | SConvert | FConvert => conversion::width,
+        ConvertPtrToU | ConvertUToPtr => conversion::address,
+        PtrCastToGeneric | GenericCastToPtr | GenericCastToPtrExplicit => conversion::generic,
+        BitcastExtractEXT => conversion::bitcast_extract,
+        ConvertUToAccelerationStructureKHR => conversion::acceleration_structure,
+
+        AtomicLoad | AtomicStore | AtomicExchange | AtomicCompareExchange | AtomicCompareExchangeWeak | AtomicIIncrement
+            | AtomicIDecrement | AtomicIAdd | AtomicISub | AtomicSMin | AtomicUMin | AtomicSMax | AtomicUMax | AtomicAnd
+            | AtomicOr | AtomicXor | AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT | AtomicFlagTestAndSet
+            | AtomicFlagClear => atomics::atomic,
+        ControlBarrier | ControlBarrierArriveEXT | ControlBarrierWaitEXT => atomics::control_barrier,
+        GroupNonUniformBallot | GroupNonUniformInverseBallot | GroupNonUniformBallotBitExtract
+            | GroupNonUniformBallotBitCount | GroupNonUniformBallotFindLSB | GroupNonUniformBallotFindMSB => groups::ballot,
+        GroupNonUniformBroadcast | GroupNonUniformQuadBroadcast | GroupNonUniformQuadSwap
+            | GroupNonUniformRotateKHR => groups::exchange,
+        GroupNonUniformIAdd | GroupNonUniformFAdd | GroupNonUniformIMul | GroupNonUniformFMul | GroupNonUniformSMin
+            | GroupNonUniformUMin | GroupNonUniformFMin | GroupNonUniformSMax | GroupNonUniformUMax | GroupNonUniformFMax
+            | GroupNonUniformBitwiseAnd | GroupNonUniformBitwiseOr | GroupNonUniformBitwiseXor | GroupNonUniformLogicalAnd
+            | GroupNonUniformLogicalOr | GroupNonUniformLogicalXor => groups::reduction,
+        ReadClockKHR => miscellany::clock,
+        BeginInvocationInterlockEXT | EndInvocationInterlockEXT => miscellany::interlock,
+
+        GroupAsyncCopy => kernels::async_copy,
+        GroupWaitEvents => kernels::wait_events,
+        ReadPipe | WritePipe | ReservedReadPipe | ReservedWritePipe | ReserveReadPipePackets | ReserveWritePipePackets
+            | CommitReadPipe | CommitWritePipe | GetNumPipePackets | GetMaxPipePackets | GroupReserveReadPipePackets
+            | GroupReserveWritePipePackets | GroupCommitReadPipe | GroupCommitWritePipe => kernels::pipe,
+        EnqueueKernel | GetKernelNDrangeSubGroupCount | GetKernelNDrangeMaxSubGroupSize | GetKernelWorkGroupSize
+            | GetKernelPreferredWorkGroupSizeMultiple | GetKernelLocalSizeForSubgroupCount
+            | GetKernelMaxNumSubgroups => deferred,
 
         UntypedVariableKHR => variables::variable,
 
@@ -148,7 +221,7 @@ dispatch! {
         NoLine => debug::no_line,
         Kill | TerminateInvocation | Unreachable | IgnoreIntersectionKHR | TerminateRayKHR => branches::exit,
         EmitMeshTasksEXT => branches::exit,
-        AbortKHR => branches::exit,
+        AbortKHR => miscellany::abort,
     }
 }
 
@@ -172,6 +245,7 @@ fn any_instruction<'a>(cx: &Context<'a>, op: Op, offset: u32, words: &'a [u32]) 
 #[inline(never)]
 pub(crate) fn defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     builtins::defined(cx, inst)?;
+    conversion::storage_only_result(cx, inst)?;
     uses::before_definition(cx, inst)
 }
 
@@ -202,6 +276,8 @@ pub(crate) fn at_end(cx: &Context) -> Check {
         match inst.op {
             Op::Phi => flow::ssa::late_phi(cx, inst)?,
             Op::FunctionCall => functions::call_matches_callee(cx, inst)?,
+            Op::ConstantFunctionPointerINTEL => constants::function_pointer(cx, inst)?,
+            op if kernels::invoked_operand(op).is_some() => kernels::invoked(cx, inst)?,
             _ => {}
         }
     }

@@ -23,21 +23,30 @@ macro_rules! topics {
 
 pub(crate) mod annotations;
 pub(crate) mod arithmetic;
+pub(crate) mod array_casts;
+pub(crate) mod atomics;
 pub(crate) mod builtins;
 pub(crate) mod capabilities;
+pub(crate) mod composites;
 pub(crate) mod constants;
+pub(crate) mod conversion;
 pub(crate) mod debug;
 pub(crate) mod definitions;
+pub(crate) mod dot_products;
 pub(crate) mod entry;
 pub(crate) mod extended;
 pub(crate) mod flow;
 pub(crate) mod functions;
 pub(crate) mod gates;
+pub(crate) mod groups;
 pub(crate) mod header;
 pub(crate) mod images;
+pub(crate) mod kernels;
 pub(crate) mod layout;
 pub(crate) mod matching;
+pub(crate) mod miscellany;
 pub(crate) mod operands;
+pub(crate) mod relational;
 pub(crate) mod scopes;
 pub(crate) mod semantics;
 pub(crate) mod signature;
@@ -47,12 +56,18 @@ pub(crate) mod variables;
 
 static TOPICS: &[Topic] = topics![
     annotations,
+    arithmetic,
+    array_casts,
+    atomics,
     builtins,
     builtins::interface,
     capabilities,
+    composites,
     constants,
+    conversion,
     debug,
     definitions,
+    dot_products,
     entry::call_graph,
     entry::feedback,
     entry::interfaces,
@@ -62,6 +77,8 @@ static TOPICS: &[Topic] = topics![
     entry::points,
     entry::stages,
     extended,
+    extended::glsl,
+    extended::opencl,
     flow::branches,
     flow::graph,
     flow::ssa,
@@ -69,6 +86,7 @@ static TOPICS: &[Topic] = topics![
     flow::switches,
     functions,
     gates,
+    groups,
     header,
     images,
     images::access,
@@ -76,9 +94,12 @@ static TOPICS: &[Topic] = topics![
     images::processing,
     images::queries,
     images::types,
+    kernels,
     layout,
     matching,
+    miscellany,
     operands,
+    relational,
     scopes,
     semantics,
     signature,

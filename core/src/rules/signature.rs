@@ -11,6 +11,7 @@ rules! {
     OperandTypeFits: "the type of {id} must be {class}";
     OperandHasResultType: "{id} must have the result type, {id}";
     OperandHasComponentType: "{id} must have the result's component type, {id}";
+    OperandComponentsMatchResult: "{id} must be made of the result's component type, {id}";
     OperandCountMatchesResult: "{id} must have as many components as the result, {n}";
     OperandWidthMatchesResult: "{id} must have components as wide as the result's, {n} bits";
     OperandTypesMatch: "{id} must have the same type as {id}";
@@ -23,6 +24,7 @@ rules! {
     StrictOperandTypeFits stricter("the instruction's description"): "the type of {id} must be {class}";
     StrictOperandHasResultType stricter("the instruction's description"): "{id} must have the result type, {id}";
     StrictOperandHasComponentType stricter("the instruction's description"): "{id} must have the result's component type, {id}";
+    StrictOperandComponentsMatchResult stricter("the instruction's description"): "{id} must be made of the result's component type, {id}";
     StrictOperandCountMatchesResult stricter("the instruction's description"): "{id} must have as many components as the result, {n}";
     StrictOperandWidthMatchesResult stricter("the instruction's description"): "{id} must have components as wide as the result's, {n} bits";
     StrictOperandTypesMatch stricter("the instruction's description"): "{id} must have the same type as {id}";
@@ -48,6 +50,8 @@ pub(crate) enum Want {
     Counted(Class),
     /// In the class, with the result's component count and width.
     Shaped(Class),
+    /// In the class, with the result's component type.
+    Composed(Class),
     /// Of the type of the operand at this index.
     Like(u8),
     /// A constant of a type in the class.
@@ -122,7 +126,17 @@ const fn row(op: Op) -> Option<&'static Signature> {
     }
     first_of! {
         super::arithmetic::row,
+        super::array_casts::row,
+        super::atomics::row,
+        super::composites::row,
+        super::constants::row,
+        super::conversion::row,
+        super::dot_products::row,
+        super::groups::row,
         super::images::queries::row,
+        super::kernels::row where Feature::Kernel,
+        super::miscellany::row,
+        super::relational::row,
     }
     None
 }
@@ -235,7 +249,11 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
             let component = result.component();
             holds!(ty == component, OperandHasComponentType | StrictOperandHasComponentType, id, component);
         }
-        Want::Is(class) | Want::Counted(class) | Want::Shaped(class) | Want::Constant(class) => {
+        Want::Is(class)
+        | Want::Counted(class)
+        | Want::Shaped(class)
+        | Want::Composed(class)
+        | Want::Constant(class) => {
             holds!(ty.is(class), OperandTypeFits | StrictOperandTypeFits, id, class);
             let (count, width) = (result.count, result.width);
             if matches!(want, Want::Counted(_) | Want::Shaped(_)) {
@@ -243,6 +261,15 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
             }
             if matches!(want, Want::Shaped(_)) {
                 holds!(ty.width == width, OperandWidthMatchesResult | StrictOperandWidthMatchesResult, id, width);
+            }
+            if matches!(want, Want::Composed(_)) {
+                let component = result.component();
+                holds!(
+                    ty.component() == component,
+                    OperandComponentsMatchResult | StrictOperandComponentsMatchResult,
+                    id,
+                    component
+                );
             }
             if matches!(want, Want::Constant(_)) {
                 holds!(cx.is_constant(id), OperandIsConstant | StrictOperandIsConstant, id);

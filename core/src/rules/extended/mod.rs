@@ -1,5 +1,9 @@
 //! Importing extended instruction sets, and decoding and placing their instructions.
 
+mod amd;
+pub(crate) mod glsl;
+pub(crate) mod opencl;
+
 use super::prelude::*;
 use super::{debug, layout, operands};
 
@@ -46,6 +50,17 @@ pub(crate) fn may_refer_forward(cx: &Context, inst: &Inst, index: usize) -> bool
 
 #[inline(always)]
 pub(crate) fn instruction<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    match *inst.operands {
+        [import, number, ..] if inst.op == Op::ExtInst && set_of(cx, import) == Some(ExtSet::GLSL) => {
+            place(cx, inst, ExtSet::GLSL, number)?;
+            glsl::instruction(cx, inst, number)
+        }
+        _ => of_another_set(cx, inst),
+    }
+}
+
+#[inline(never)]
+fn of_another_set<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let &[import, number, ref words @ ..] = inst.operands else { fail!(cx, operands::OperandsComplete, inst.op) };
     let Some(set) = set_of(cx, import) else { fail!(cx, SetIsImport, import) };
     let traits = Traits::DECODES_ITSELF
@@ -70,7 +85,12 @@ pub(crate) fn instruction<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let Some(entry) = entry else {
         fail!(cx, operands::EnumerantKnown, set.instructions().unwrap_or(Kind::Op).0, number)
     };
-    operands::list(cx, inst, traits, entry.operands(), words)
+    operands::list(cx, inst, traits, entry.operands(), words)?;
+    match set.instructions() {
+        Some(Kind::OpenCl) => opencl::instruction(cx, &inst.skip(2), OpenCl(number)),
+        Some(kind) => amd::instruction(cx, &inst.skip(2), kind, number),
+        None => Ok(()),
+    }
 }
 
 #[inline(always)]

@@ -1,0 +1,53 @@
+//! Primitives, undefined values, clocks, interlocks, helper invocations, hints and aborts.
+
+use super::flow::branches;
+use super::prelude::*;
+use super::signature::signatures;
+use super::{conversion, matching, scopes};
+
+rules! {
+    UndefinedValueIsNotVoid: "{Op} cannot have a void type";
+    ClockScopeInVulkan ["VUID-StandaloneSpirv-OpReadClockKHR-04652"]: "a clock's scope must be Subgroup or Device, not {Scope}";
+    ClockScopeInOpenCl: "a clock's scope must be Subgroup, Workgroup or Device, not {Scope}";
+    InterlockHasMode: "{Op} needs an interlock execution mode";
+    AbortMessageMatches: "the type of message {id} must logically match {id}";
+}
+
+signatures! { row(Op) {
+    EmitVertex | EndPrimitive | EmitStreamVertex | EndStreamPrimitive: (Constant(Class::INT)), in Conditions::GEOMETRY;
+    BeginInvocationInterlockEXT | EndInvocationInterlockEXT | DemoteToHelperInvocation: (), in Conditions::FRAGMENT;
+    IsHelperInvocationEXT: () -> Class::BOOL, in Conditions::FRAGMENT;
+    AssumeTrueKHR: (Is(Class::BOOL));
+    ExpectKHR: (Same, Same) -> Class::BOOLS.or(Class::INTS);
+    #[stricter] SizeOf: () -> Class::INT32;
+    #[stricter] UntypedPrefetchKHR:
+        (Is(Class::POINTER), Is(Class::INT), Constant(Class::INT), Constant(Class::INT), Constant(Class::INT));
+    #[stricter] UntypedGroupAsyncCopyKHR: (
+        ExecutionScope, Is(Class::POINTER), Is(Class::POINTER), Is(Class::INT), Is(Class::INT), Is(Class::INT), Same
+    ) => TypeEvent;
+}}
+
+pub(crate) fn undefined(cx: &Context, inst: &Inst) -> Check {
+    require!(cx, !inst.ty.is(Class::VOID), UndefinedValueIsNotVoid, inst.op);
+    Ok(())
+}
+
+pub(crate) fn clock(cx: &Context, inst: &Inst) -> Check {
+    let [scope] = inst.args();
+    if let Some(scope) = scopes::any(cx, scope)?.filter(|&scope| !matches!(scope, Scope::Subgroup | Scope::Device)) {
+        require!(cx, !cx.is_vulkan(), ClockScopeInVulkan, scope);
+        require!(cx, !cx.is_opencl() || scope == Scope::Workgroup, ClockScopeInOpenCl, scope);
+    }
+    conversion::handle(cx, inst.ty)
+}
+
+pub(crate) fn interlock(cx: &Context, inst: &Inst) -> Check {
+    cx.forbid(Conditions::NO_INTERLOCK_MODE, &InterlockHasMode, [inst.op.into()])
+}
+
+pub(crate) fn abort<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    let [ty, message] = inst.args();
+    let matches = cx.ty(ty).exists() && matching::logically(cx, cx.type_of(message), cx.ty(ty))?;
+    require!(cx, matches, AbortMessageMatches, message, ty);
+    branches::exit(cx, inst)
+}
