@@ -62,7 +62,9 @@ pub(crate) fn decode<'a>(
 #[cold]
 fn unusual_result_type(cx: &Context, user: Op, ty: Id) -> Check {
     require!(cx, cx.def(ty).flags & (Flags::TYPE | Flags::UNDEFINED) == Flags::TYPE, ResultTypeIsType, ty);
-    uses::watched_type(cx, user, Traits::NONE, cx.ty(ty))
+    // A semantic set checks its own result types.
+    let traits = Traits::NON_SEMANTIC.when(among!(user, ExtInst | ExtInstWithForwardRefsKHR));
+    uses::watched_type(cx, user, traits, cx.ty(ty))
 }
 
 /// Checks the id at `index` of the operands. `traits` say what else than a value it may be.

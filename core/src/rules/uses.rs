@@ -24,6 +24,8 @@ pub(crate) fn watched(cx: &Context, user: &Inst, traits: Traits, _index: usize, 
         _ if def.flags.has(Flags::TYPE) => watched_type(cx, user.op, traits, cx.ty(id)),
         Op::Variable | Op::UntypedVariableKHR => stages::global_used(cx, user, id),
         _ if def.flags.has(Flags::CARRIER | Flags::STAGE_BOUND) => stages::global_used(cx, user, id),
+        // A phi that may take sampled images at all may take one from a back edge.
+        Op::SampledImage if def.offset > user.offset => Ok(()),
         Op::SampledImage => images::types::combination_used(cx, user.op, id),
         Op::Function => function(cx, user, traits, id),
         _ => Ok(()),

@@ -54,10 +54,8 @@ pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
 #[cold]
 pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
     let ty = cx.arena.get(cx.def(id).ty);
-    if let Some((models, rule)) = storage_limit(cx, ty.storage) {
-        cx.only_in(models, rule, [id, ty.storage.0, models.0])?;
-    }
-    builtins::mentioned(cx, id)
+    builtins::mentioned(cx, id)?;
+    storage_limit(cx, ty.storage).map_or(Ok(()), |(models, rule)| cx.only_in(models, rule, [id, ty.storage.0, models.0]))
 }
 
 /// A use of a module-scope variable, or of a global that is made from one.
