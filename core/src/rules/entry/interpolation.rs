@@ -62,7 +62,10 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Ch
     if model == ExecutionModel::Fragment && cx.is_vulkan() {
         require!(
             cx,
-            is_input || !data.holds.has(Holds::WIDE | Holds::INT8) || own.has(cx, Is::BuiltIn) || data.holds.has(Holds::BUILT_IN),
+            is_input
+                || !data.holds.has(Holds::WIDE | Holds::INT8)
+                || own.has(cx, Is::BuiltIn)
+                || data.holds.has(Holds::BUILT_IN),
             FragmentOutputWidth,
             id
         );

@@ -55,7 +55,8 @@ pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
 pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
     let ty = cx.arena.get(cx.def(id).ty);
     builtins::mentioned(cx, id)?;
-    storage_limit(cx, ty.storage).map_or(Ok(()), |(models, rule)| cx.only_in(models, rule, [id, ty.storage.0, models.0]))
+    storage_limit(cx, ty.storage)
+        .map_or(Ok(()), |(models, rule)| cx.only_in(models, rule, [id, ty.storage.0, models.0]))
 }
 
 /// A use of a module-scope variable, or of a global that is made from one.
