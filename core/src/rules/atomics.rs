@@ -96,8 +96,8 @@ pub(crate) fn atomic(cx: &Context, inst: &Inst) -> Check {
     scopes::memory(cx, inst, scope)?;
     semantics::check(cx, inst.op, scope, order)?;
     if among!(inst.op, AtomicCompareExchange | AtomicCompareExchangeWeak) {
-        semantics::unequal(cx, fourth, order)?;
         semantics::check(cx, inst.op, scope, fourth)?;
+        semantics::unequal(cx, fourth, order)?;
     }
     Ok(())
 }

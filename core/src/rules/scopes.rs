@@ -108,19 +108,26 @@ pub(crate) fn memory(cx: &Context, inst: &Inst, id: Id) -> Check {
     let device_scope = Capability::VulkanMemoryModelDeviceScope;
     require!(cx, scope != Scope::Device || !has_model || cx.has(device_scope), MemoryScopeEnabled, scope, device_scope);
     match cx.api() {
-        Api::Vulkan => memory_in_vulkan(cx, scope),
+        Api::Vulkan => memory_in_vulkan(cx, inst, scope),
         Api::WebGpu => memory_in_webgpu(cx, inst.op, scope),
         _ => Ok(()),
     }
 }
 
-fn memory_in_vulkan(cx: &Context, scope: Scope) -> Check {
+fn memory_in_vulkan(cx: &Context, inst: &Inst, scope: Scope) -> Check {
     match scope {
         Scope::Device | Scope::Invocation => {}
         Scope::Subgroup if cx.has_any(&[Capability::SubgroupVoteKHR, Capability::SubgroupBallotKHR]) => {}
         Scope::Subgroup => {
             require!(cx, cx.env() != Env::Vulkan1_0, SubgroupMemoryEnabled);
-            require!(cx, cx.has(Capability::GroupNonUniform), SubgroupMemoryEnabledSinceVulkan1_1);
+            // dxil-spirv and glslang synchronize a subgroup without declaring any of the capabilities.
+            let [execution] = inst.args();
+            let is_subgroup_barrier = inst.op == Op::ControlBarrier && cx.integer32(execution) == Some(scope.0);
+            require!(
+                cx,
+                is_subgroup_barrier || cx.has(Capability::GroupNonUniform),
+                SubgroupMemoryEnabledSinceVulkan1_1
+            );
         }
         Scope::Workgroup => {
             cx.only_in(WITH_WORKGROUPS, &WorkgroupMemoryFitsStage, [WITH_WORKGROUPS.0])?;
