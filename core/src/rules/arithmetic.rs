@@ -68,7 +68,7 @@ pub(crate) fn alike(cx: &Context, inst: &Inst, id: Id) -> Check {
     if result.is(Class::COOP_MATRIX) {
         signature::typed(cx, id, if result.is(Class::OF_FLOAT) { Class::OF_FLOAT } else { Class::OF_UINT })?;
     }
-    require!(cx, ty.element() == result.element(), signature::StrictOperandHasResultType, id, result);
+    require!(cx, ty.element() == result.element(), signature::StrictOperandComponentsMatchResult, id);
     Ok(())
 }
 

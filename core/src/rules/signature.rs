@@ -23,10 +23,8 @@ rules! {
     StrictResultTypeIsOpaque stricter("the instruction's description"): "result type {id} must be an {Op}";
     StrictOperandTypeFits stricter("the instruction's description"): "the type of {id} must be {class}";
     StrictOperandHasResultType stricter("the instruction's description"): "{id} must have the result type, {id}";
-    StrictOperandHasComponentType stricter("the instruction's description"): "{id} must have the result's component type, {id}";
-    StrictOperandComponentsMatchResult stricter("the instruction's description"): "{id} must be made of the result's component type, {id}";
+    StrictOperandComponentsMatchResult stricter("the instruction's description"): "the components of {id} must match the result's";
     StrictOperandCountMatchesResult stricter("the instruction's description"): "{id} must have as many components as the result, {n}";
-    StrictOperandWidthMatchesResult stricter("the instruction's description"): "{id} must have components as wide as the result's, {n} bits";
     StrictOperandTypesMatch stricter("the instruction's description"): "{id} must have the same type as {id}";
     StrictOperandTypeIsOpaque stricter("the instruction's description"): "the type of {id} must be an {Op}";
     StrictOperandIsConstant stricter("the instruction's description"): "{id} must be a constant";
@@ -247,7 +245,7 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
         Want::Alike => arithmetic::alike(cx, inst, id)?,
         Want::Component => {
             let component = result.component();
-            holds!(ty == component, OperandHasComponentType | StrictOperandHasComponentType, id, component);
+            holds!(ty == component, OperandHasComponentType | StrictOperandComponentsMatchResult, id, component);
         }
         Want::Is(class)
         | Want::Counted(class)
@@ -260,7 +258,7 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
                 holds!(ty.count == count, OperandCountMatchesResult | StrictOperandCountMatchesResult, id, count);
             }
             if matches!(want, Want::Shaped(_)) {
-                holds!(ty.width == width, OperandWidthMatchesResult | StrictOperandWidthMatchesResult, id, width);
+                holds!(ty.width == width, OperandWidthMatchesResult | StrictOperandComponentsMatchResult, id, width);
             }
             if matches!(want, Want::Composed(_)) {
                 let component = result.component();

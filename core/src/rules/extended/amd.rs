@@ -20,7 +20,7 @@ signatures! { ballot(AmdBallot) {
 }}
 
 signatures! { vertex_parameter(AmdVertexParameter) {
-    #[stricter] InterpolateAtVertexAMD: (Is(Class::POINTER), Is(Class::INT)) -> VALUES;
+    #[stricter] InterpolateAtVertexAMD: (Is(Class::POINTER), Is(Class::INT)) -> VALUES, in Conditions::FRAGMENT;
 }}
 
 signatures! { trinary(AmdTrinary) {
