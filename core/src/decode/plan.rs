@@ -65,6 +65,10 @@ flags! {
         NON_SEMANTIC = 9,
         /// Its rule decodes its operands, when its result is already defined.
         DECODES_ITSELF = 10,
+        /// It can take a logical pointer with no variable-pointer capability.
+        TAKES_POINTERS = 14,
+        /// Likewise, it can give one.
+        MAKES_POINTERS = 15,
     }
 }
 
@@ -207,6 +211,8 @@ impl Op {
         match self {
             Op::BranchConditional | Op::Switch | Op::ConditionalEntryPointINTEL => Some(1),
             Op::EntryPoint => Some(0),
+            Op::Load => Some(1),
+            Op::Store => Some(2),
             _ if among!(
                 self,
                 Branch
@@ -308,6 +314,91 @@ impl Op {
         )
     }
 
+    const fn is_between(self, first: Self, last: Self) -> bool {
+        first.0 <= self.0 && self.0 <= last.0
+    }
+
+    /// The instructions that give a pointer into the same object as the one they take.
+    const fn derives_pointer(self) -> bool {
+        among!(
+            self,
+            AccessChain
+                | InBoundsAccessChain
+                | UntypedAccessChainKHR
+                | UntypedInBoundsAccessChainKHR
+                | RawAccessChainNV
+                | ImageTexelPointer
+                | UntypedImageTexelPointerEXT
+                | BufferPointerEXT
+                | CopyObject
+        )
+    }
+
+    const fn makes_pointers(self) -> bool {
+        self.derives_pointer()
+            || among!(
+                self,
+                Variable
+                    | UntypedVariableKHR
+                    | FunctionParameter
+                    | Undef
+                    | ConstantFunctionPointerINTEL
+                    | AllocateNodePayloadsAMDX
+            )
+    }
+
+    const fn takes_pointers(self) -> bool {
+        let is_atomic = self.is_between(Op::AtomicLoad, Op::AtomicXor)
+            || among!(self, AtomicFlagTestAndSet | AtomicFlagClear | AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT);
+        // Ray queries and hit objects are only ever named by pointer.
+        let handles_rays = self.is_between(Op::RayQueryInitializeKHR, Op::RayQueryGetIntersectionTypeKHR)
+            || self.is_between(Op::RayQueryGetRayTMinKHR, Op::RayQueryGetIntersectionWorldToObjectKHR)
+            || self.is_between(Op::HitObjectRecordHitMotionNV, Op::ReorderThreadWithHitObjectNV)
+            || self.is_between(Op::HitObjectRecordFromQueryEXT, Op::HitObjectGetRayTMaxEXT)
+            || self.is_between(Op::TraceMotionNV, Op::RayQueryGetIntersectionTriangleVertexPositionsKHR)
+            || self.is_between(Op::RayQueryGetIntersectionClusterIdNV, Op::HitObjectIsMissEXT)
+            || self.is_between(Op::RayQueryGetIntersectionSpherePositionNV, Op::RayQueryIsLSSHitNV)
+            || among!(self, TraceRayKHR | ExecuteCallableKHR);
+        let is_cooperative = among!(
+            self,
+            CooperativeMatrixLoadKHR
+                | CooperativeMatrixStoreKHR
+                | CooperativeMatrixLoadNV
+                | CooperativeMatrixStoreNV
+                | CooperativeMatrixLoadTensorNV
+                | CooperativeMatrixStoreTensorNV
+                | CooperativeVectorLoadNV
+                | CooperativeVectorStoreNV
+                | CooperativeVectorMatrixMulNV
+                | CooperativeVectorMatrixMulAddNV
+                | CooperativeVectorOuterProductAccumulateNV
+                | CooperativeVectorReduceSumAccumulateNV
+        );
+        self.derives_pointer()
+            || is_atomic
+            || handles_rays
+            || is_cooperative
+            || among!(
+                self,
+                Load | Store
+                    | CopyMemory
+                    | CopyMemorySized
+                    | ArrayLength
+                    | UntypedArrayLengthKHR
+                    | FunctionCall
+                    | ExtInst
+                    | EntryPoint
+                    | GraphEntryPointARM
+                    | EmitMeshTasksEXT
+                    | PredicatedLoadINTEL
+                    | PredicatedStoreINTEL
+                    | EnqueueNodePayloadsAMDX
+                    | NodePayloadArrayLengthAMDX
+                    | IsNodePayloadValidAMDX
+                    | FinishWritingNodePayloadAMDX
+            )
+    }
+
     const fn classify(self) -> Traits {
         let describes = self.annotates() || among!(self, Source | Name | MemberName | Line);
         let takes_either = describes
@@ -340,6 +431,8 @@ impl Op {
             .or(Traits::TAKES_TYPES.when(takes_either || takes_types))
             .or(Traits::TAKES_UNTYPED.when(takes_either || takes_untyped))
             .or(Traits::KEEPS_HEAD.when(keeps_head))
+            .or(Traits::TAKES_POINTERS.when(self.takes_pointers()))
+            .or(Traits::MAKES_POINTERS.when(self.makes_pointers()))
     }
 
     const fn places(self) -> Place {

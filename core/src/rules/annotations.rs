@@ -1,45 +1,224 @@
-//! Annotation instructions, which apply decorations.
+//! Annotation instructions, which apply decorations. `decorations` judges each target where it is defined.
 
 use super::prelude::*;
-use super::{definitions, operands};
+use super::{decorations, definitions, operands, signature};
+use crate::tables::{Decorations, Kinds, kinds};
 
-rules! {}
+rules! {
+    DecorationFitsAnnotation: "{Op} cannot apply {Decoration}";
+    StringAnnotationFits stricter("SPIR-V 3.3.3, OpDecorateString"): "{Op} cannot apply {Decoration}, which takes no string";
+    NoGlslLayouts ["VUID-StandaloneSpirv-GLSLShared-04669"]: "Vulkan does not have the {Decoration} decoration";
+    FastMathTransformImplies: "AllowTransform needs both AllowContract and AllowReassoc";
+    FastMathOrNoContraction: "{id} cannot have both FPFastMathMode and NoContraction";
+    GroupIsGroup: "{id} must be an OpDecorationGroup";
+    GroupTargetListedOnce: "{id} is listed twice as a target of the group";
+    DecorationOperandFirst: "{id} must be defined before {id}, whose decoration names it";
+    DecorationOperandIsConstant stricter("SPIR-V 3.3.3, OpDecorateId"): "{id} is not a suitable constant or variable for {Decoration}";
+    HeapLayoutHoldsDescriptor: "{id} must be an array or struct that holds a descriptor, to take {Decoration}";
+    HeapStrideIsPositive: "stride {id} must not be zero";
+}
 
-/// Decodes the decoration at `index` of the operands, and applies it.
+/// These describe members alone. A group may hold them.
+pub(crate) const MEMBERS_ONLY: Kinds = kinds!(RowMajor | ColMajor | MatrixStride | OffsetIdEXT);
+
+pub(crate) const NEVER_ON_MEMBERS: Kinds = kinds!(
+    SpecId
+        | Block
+        | BufferBlock
+        | ArrayStride
+        | ArrayStrideIdEXT
+        | GLSLShared
+        | GLSLPacked
+        | CPacked
+        | Aliased
+        | Constant
+        | Uniform
+        | UniformId
+        | SaturatedConversion
+        | Index
+        | Binding
+        | DescriptorSet
+        | FuncParamAttr
+        | FPRoundingMode
+        | FPFastMathMode
+        | LinkageAttributes
+        | NoContraction
+        | InputAttachmentIndex
+        | Alignment
+        | MaxByteOffset
+        | AlignmentId
+        | MaxByteOffsetId
+        | NoSignedWrap
+        | NoUnsignedWrap
+        | NonUniform
+        | RestrictPointer
+        | AliasedPointer
+);
+
+fn takes(kind: Decoration, wanted: impl Fn(Kind) -> bool) -> bool {
+    Kind::Decoration.entry(kind.0).and_then(|entry| entry.operands().first()).is_some_and(|first| wanted(first.kind))
+}
+
+fn takes_ids(kind: Decoration) -> bool {
+    takes(kind, |operand| operand.category() == Category::Id)
+}
+
+/// Links the current annotation to its target, and returns what that had before.
 #[inline(always)]
-fn apply(cx: &Context, inst: &Inst, index: usize, member: Option<u32>) -> Check {
+fn link<'a>(cx: &Context<'a>, target: Id, member: Option<u32>, added: Kinds) -> Check<Decorations<'a>> {
+    let record = definitions::mention(cx, target, Flags::NONE)?;
+    if !record.get().flags.has(Flags::UNDEFINED) {
+        cx.check_at_end()?;
+    }
+    cx.decorate(record, member, added)
+}
+
+/// Decodes the decoration at `index` of the operands. Also returns whether it is one word or none.
+#[inline(always)]
+fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> {
     let Some((&kind, params)) = inst.from(index).split_first() else { fail!(cx, operands::OperandsComplete, inst.op) };
     let expected = operands::enumerant(cx, Kind::Decoration, kind)?.operands();
-    match (expected, params) {
-        ([], []) | ([Operand { kind: Kind::LiteralInteger, .. }], [_]) => {}
-        _ => operands::list(cx, inst, Traits::TAKES_TYPES | Traits::TAKES_UNTYPED, expected, params)?,
-    }
-    let [target] = inst.args();
-    cx.decorate(definitions::mention(cx, target, Flags::NONE)?, member).map(drop)
+    let is_plain = match (expected, params) {
+        ([], []) | ([Operand { kind: Kind::LiteralInteger, .. }], [_]) => true,
+        ([Operand { kind: Kind::BuiltIn, .. }], &[built_in]) => {
+            operands::enumerant(cx, Kind::BuiltIn, built_in).map(|_| true)?
+        }
+        _ => operands::list(cx, inst, Traits::TAKES_TYPES | Traits::TAKES_UNTYPED, expected, params).map(|()| false)?,
+    };
+    Ok((Decoration(kind), is_plain))
 }
 
 #[inline(always)]
 pub(crate) fn decorate(cx: &Context, inst: &Inst) -> Check {
-    apply(cx, inst, 1, None)
+    let ([target], (kind, is_plain)) = (inst.args(), decode(cx, inst, 1)?);
+    let added = Kinds::of(kind);
+    let before = link(cx, target, None, added)?.kinds();
+    if is_plain && !added.has(kinds!(GLSLShared | GLSLPacked | NoContraction)) {
+        return Ok(());
+    }
+    unusual_decoration(cx, inst, before)
+}
+
+#[inline(never)]
+fn unusual_decoration(cx: &Context, inst: &Inst, before: Kinds) -> Check {
+    let [target, kind, mode] = inst.args();
+    match Decoration(kind) {
+        Decoration::GLSLShared | Decoration::GLSLPacked => require!(cx, !cx.is_vulkan(), NoGlslLayouts, kind),
+        Decoration::NoContraction => require!(cx, !before.has(kinds!(FPFastMathMode)), FastMathOrNoContraction, target),
+        Decoration::FPFastMathMode => {
+            require!(cx, !before.has(kinds!(NoContraction)), FastMathOrNoContraction, target);
+            let (mode, implied) = (FPFastMathMode(mode), FPFastMathMode::AllowContract | FPFastMathMode::AllowReassoc);
+            require!(
+                cx,
+                !mode.has(FPFastMathMode::AllowTransform) || mode & implied == implied,
+                FastMathTransformImplies
+            );
+        }
+        kind => require!(cx, !takes_ids(kind), DecorationFitsAnnotation, inst.op, kind),
+    }
+    Ok(())
 }
 
 #[inline(always)]
 pub(crate) fn member_decorate(cx: &Context, inst: &Inst) -> Check {
-    apply(cx, inst, 2, inst.arg(1))
+    let ([target, member], (kind, _)) = (inst.args(), decode(cx, inst, 2)?);
+    let added = Kinds::of(kind);
+    require!(
+        cx,
+        !added.has(NEVER_ON_MEMBERS) && kind != Decoration::CounterBuffer,
+        DecorationFitsAnnotation,
+        inst.op,
+        kind
+    );
+    link(cx, target, Some(member), added).map(drop)
 }
 
-/// The forms that take ids or strings.
-pub(crate) fn decorate_otherwise(cx: &Context, inst: &Inst) -> Check {
+/// The target, the member, the decoration and its parameters, for the forms that take ids or strings.
+fn parts<'a>(inst: &Inst<'a>) -> (Id, Option<u32>, Decoration, &'a [u32]) {
     let [target, member] = inst.args();
     let member = among!(inst.op, MemberDecorateIdEXT | MemberDecorateString).then_some(member);
-    cx.decorate(definitions::mention(cx, target, Flags::NONE)?, member).map(drop)
+    let rest = inst.skip(1 + usize::from(member.is_some()));
+    (target, member, Decoration(rest.arg(0).unwrap_or_default()), rest.from(1))
+}
+
+pub(crate) fn decorate_with_ids(cx: &Context, inst: &Inst) -> Check {
+    let (target, member, kind, _) = parts(inst);
+    let fits = takes_ids(kind) && member.is_some() == (kind == Decoration::OffsetIdEXT);
+    require!(cx, fits, DecorationFitsAnnotation, inst.op, kind);
+    cx.check_at_end()?;
+    link(cx, target, member, Kinds::of(kind)).map(drop)
+}
+
+pub(crate) fn decorate_with_strings(cx: &Context, inst: &Inst) -> Check {
+    let (target, member, kind, _) = parts(inst);
+    let fits = takes(kind, |operand| operand == Kind::LiteralString) && kind != Decoration::LinkageAttributes;
+    require!(cx, fits, StringAnnotationFits, inst.op, kind);
+    if fits { link(cx, target, member, Kinds::of(kind)).map(drop) } else { Ok(()) }
+}
+
+/// The ids that an annotation applies to, each with its member if it names one.
+fn targets<'a>(inst: &Inst<'a>) -> impl Iterator<Item = (Id, Option<u32>)> + use<'a> {
+    let (mut words, has_members) = match inst.op {
+        Op::GroupDecorate | Op::GroupMemberDecorate => (inst.from(1), inst.op == Op::GroupMemberDecorate),
+        _ => (inst.operands.get(..1).unwrap_or_default(), false),
+    };
+    core::iter::from_fn(move || {
+        let &target = words.split_off_first()?;
+        Some((target, if has_members { words.split_off_first().copied() } else { None }))
+    })
 }
 
 pub(crate) fn apply_group(cx: &Context, inst: &Inst) -> Check {
-    let step = if inst.op == Op::GroupDecorate { 1 } else { 2 };
-    for index in (1..inst.operands.len()).step_by(step) {
-        let [target, member] = inst.skip(index).args();
-        cx.decorate(definitions::mention(cx, target, Flags::NONE)?, (step == 2).then_some(member))?;
+    let [group] = inst.args();
+    require!(cx, cx.op_of(group) == Op::DecorationGroup, GroupIsGroup, group);
+    let added = cx.decorations(group).kinds().without(Kinds::IRREGULAR);
+    for (target, member) in targets(inst) {
+        let is_repeated = link(cx, target, member, added)?.annotations().next() == Some((inst.offset, 0));
+        require!(cx, member.is_some() || !is_repeated, GroupTargetListedOnce, target);
+    }
+    Ok(())
+}
+
+/// For an annotation that names ids, or whose target came before it, such as a string or a group.
+pub(crate) fn at_end<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    if among!(inst.op, DecorateId | MemberDecorateIdEXT) {
+        id_operands(cx, inst)?;
+    }
+    for (target, _) in targets(inst) {
+        // A target is judged once, at the last annotation of each of its chains.
+        let is_last = |chain: Decorations| chain.annotations().next().is_some_and(|(last, _)| last == inst.offset);
+        if cx.def(target).offset < inst.offset
+            && (is_last(cx.decorations(target)) || is_last(cx.member_decorations(target)))
+        {
+            decorations::check(cx, &cx.definition(target))?;
+        }
+    }
+    Ok(())
+}
+
+fn id_operands(cx: &Context, inst: &Inst) -> Check {
+    let (target, _, kind, params) = parts(inst);
+    for &id in params {
+        require!(cx, cx.def(id).offset < cx.def(target).offset, DecorationOperandFirst, id, target);
+        let is_suitable = match kind {
+            Decoration::AliasScopeINTEL | Decoration::NoAliasINTEL => cx.op_of(id) == Op::AliasScopeListDeclINTEL,
+            Decoration::NodeSharesPayloadLimitsWithAMDX | Decoration::PayloadNodeNameAMDX => true,
+            Decoration::CounterBuffer => among!(cx.op_of(id), Variable | UntypedVariableKHR),
+            _ => cx.is_constant(id) && cx.type_of(id).is(Class::INT),
+        };
+        require!(cx, is_suitable, DecorationOperandIsConstant, id, kind);
+        if matches!(kind, Decoration::ArrayStrideIdEXT | Decoration::OffsetIdEXT) {
+            let (ty, is_stride) = (cx.ty(target), kind == Decoration::ArrayStrideIdEXT);
+            signature::typed(cx, id, Class::INT32)?;
+            require!(
+                cx,
+                ty.is_array() == is_stride && ty.reaches.has(Holds::DESCRIPTOR),
+                HeapLayoutHoldsDescriptor,
+                target,
+                kind
+            );
+            require!(cx, !is_stride || cx.integer(id) != Some(0), HeapStrideIsPositive, id);
+        }
     }
     Ok(())
 }

@@ -93,6 +93,9 @@ pub(crate) fn atomic(cx: &Context, inst: &Inst) -> Check {
         require!(cx, pointee == value || !pointee.exists(), AtomicPointee, pointer, value);
         type_enabled(cx, inst, value)?;
     }
+    if inst.op != Op::AtomicLoad {
+        super::memory::access::written(cx, inst, pointer, value)?;
+    }
     scopes::memory(cx, inst, scope)?;
     semantics::check(cx, inst.op, scope, order)?;
     if among!(inst.op, AtomicCompareExchange | AtomicCompareExchangeWeak) {

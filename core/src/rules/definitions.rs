@@ -38,7 +38,8 @@ pub(crate) fn define<'a>(
     // An entry point may have given a function its row already.
     let slot = if inst.op == Op::Function { cx.slot(old) } else { cx.body.block.get() };
     let def = Def { offset: inst.offset, op: inst.op, flags, ty, slot };
-    if !flags.has(Flags::DECORATED | Flags::STORAGE_ONLY) {
+    let unexpected = Flags::LOGICAL_POINTER.when(!plan.traits.has(Traits::MAKES_POINTERS));
+    if !flags.has(Flags::DECORATED | Flags::STORAGE_ONLY | unexpected) {
         record.set(def);
         return Ok(false);
     }

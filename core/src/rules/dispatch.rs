@@ -3,11 +3,13 @@
 //! An instruction meets its signature row first, if it has one, and then its rule here, if it has one.
 
 use super::flow::branches;
+use super::memory::{access, chains, heaps};
 use super::*;
 use crate::arena::Check;
+use crate::decode::Traits;
 use crate::grammar::Op;
 use crate::pass::{Facts, step};
-use crate::tables::{Context, Inst};
+use crate::tables::{Context, Flags, Inst};
 
 macro_rules! dispatch {
     (
@@ -76,9 +78,10 @@ dispatch! {
         ConstantComposite => constants::composite,
 
         Variable => variables::variable,
-        Load => row_only,
-        Store => row_only,
-        AccessChain | InBoundsAccessChain => row_only,
+        Load => access::load,
+        Store => access::store,
+        AccessChain | InBoundsAccessChain => chains::chain,
+        InBoundsPtrAccessChain => chains::in_bounds_element_chain,
 
         CompositeExtract => composites::extract,
         CompositeConstruct => composites::construct,
@@ -121,7 +124,8 @@ dispatch! {
         EntryPoint | ConditionalEntryPointINTEL => entry::points::declare,
         ExecutionMode | ExecutionModeId => entry::modes::declare,
 
-        DecorateId | DecorateString | MemberDecorateIdEXT | MemberDecorateString => annotations::decorate_otherwise,
+        DecorateId | MemberDecorateIdEXT => annotations::decorate_with_ids,
+        DecorateString | MemberDecorateString => annotations::decorate_with_strings,
         GroupDecorate | GroupMemberDecorate => annotations::apply_group,
 
         TypeBool | TypeSampler | TypeOpaque | TypeEvent | TypeDeviceEvent | TypeReserveId | TypeQueue | TypePipe
@@ -135,7 +139,7 @@ dispatch! {
         TypeForwardPointer => types::forward_pointer,
         TypeImage => images::types::image,
         TypeSampledImage => images::types::sampled_image,
-        TypeBufferEXT => types::unique,
+        TypeBufferEXT => heaps::buffer_type,
         TypeCooperativeMatrixNV | TypeCooperativeMatrixKHR | TypeTensorLayoutNV | TypeTensorViewNV => types::unique,
         TypeTensorARM | TypeGraphARM => types::unique,
 
@@ -193,7 +197,18 @@ dispatch! {
             | GetKernelPreferredWorkGroupSizeMultiple | GetKernelLocalSizeForSubgroupCount
             | GetKernelMaxNumSubgroups => deferred,
 
-        UntypedVariableKHR => variables::variable,
+        UntypedVariableKHR => variables::untyped_variable,
+        CopyMemory | CopyMemorySized => access::copy,
+        PredicatedLoadINTEL | PredicatedStoreINTEL => access::predicated,
+        LifetimeStart | LifetimeStop => access::lifetime,
+        GenericPtrMemSemantics => access::generic_semantics,
+        PtrAccessChain => chains::element_chain,
+        UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR | UntypedPtrAccessChainKHR
+            | UntypedInBoundsPtrAccessChainKHR => chains::untyped_chain,
+        RawAccessChainNV => chains::raw_chain,
+        ArrayLength | UntypedArrayLengthKHR => chains::array_length,
+        PtrEqual | PtrNotEqual | PtrDiff => chains::comparison,
+        BufferPointerEXT => heaps::buffer_pointer,
 
         ExtInstImport => extended::import,
         ExtInstWithForwardRefsKHR => extended::instruction,
@@ -241,9 +256,15 @@ fn any_instruction<'a>(cx: &Context<'a>, op: Op, offset: u32, words: &'a [u32]) 
     })
 }
 
-/// After the rule of an instruction whose result is decorated or storage-only.
+/// After the rule of an instruction whose result is decorated, storage-only or an unexpected logical pointer.
 #[inline(never)]
 pub(crate) fn defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    if cx.is(inst.result, Flags::DECORATED) {
+        decorations::check(cx, inst)?;
+    }
+    if cx.is(inst.result, Flags::LOGICAL_POINTER) && inst.op != Op::Variable {
+        pointers::made(cx, inst)?;
+    }
     builtins::defined(cx, inst)?;
     conversion::storage_only_result(cx, inst)?;
     uses::before_definition(cx, inst)
@@ -277,11 +298,14 @@ pub(crate) fn at_end(cx: &Context) -> Check {
             Op::Phi => flow::ssa::late_phi(cx, inst)?,
             Op::FunctionCall => functions::call_matches_callee(cx, inst)?,
             Op::ConstantFunctionPointerINTEL => constants::function_pointer(cx, inst)?,
+            op if op.has(Traits::DESCRIBES) => annotations::at_end(cx, inst)?,
             op if kernels::invoked_operand(op).is_some() => kernels::invoked(cx, inst)?,
             _ => {}
         }
     }
     entry::points::check_all(cx)?;
     entry::interfaces::check_all(cx)?;
-    entry::call_graph::settle_restrictions(cx)
+    entry::call_graph::settle_restrictions(cx)?;
+    memory::resources::check(cx)?;
+    if cx.variables.pointers_vary.get() { pointers::flow::check(cx) } else { Ok(()) }
 }

@@ -2,6 +2,7 @@
 
 use super::flow::{self, branches};
 use super::prelude::*;
+use super::{matching, pointers};
 use crate::tables::NO_BLOCK;
 
 rules! {
@@ -99,14 +100,11 @@ pub(crate) fn call_matches_callee(cx: &Context, inst: &Inst) -> Check {
     let parameters = crate::decode::from(ty.operands, 1);
     require!(cx, arguments.len() == parameters.len(), ArgumentCount, arguments.len() as u32, parameters.len() as u32);
     for (&argument, &parameter) in arguments.iter().zip(parameters) {
-        let is_legalized_later = cx.options.before_hlsl_legalization && cx.type_of(argument).is(Class::POINTER);
-        require!(
-            cx,
-            cx.type_of(argument).id == parameter || is_legalized_later,
-            ArgumentHasParameterType,
-            argument,
-            parameter
-        );
+        let ty = cx.type_of(argument);
+        let fits =
+            ty.id == parameter || cx.options.before_hlsl_legalization && matching::pointees(cx, ty, cx.ty(parameter))?;
+        require!(cx, fits, ArgumentHasParameterType, argument, parameter);
+        pointers::argument(cx, argument)?;
     }
     Ok(())
 }
@@ -121,5 +119,6 @@ pub(crate) fn return_value(cx: &Context, inst: &Inst) -> Check {
     let ([value], expected) = (inst.args(), cx.body.return_type.get());
     let ty = cx.type_of(value);
     require!(cx, ty.id == expected && ty.op != Op::TypeVoid, ReturnValueHasReturnType, value, expected);
+    pointers::passed_on(cx, inst.op, ty)?;
     branches::end_block(cx)
 }

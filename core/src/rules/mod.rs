@@ -31,6 +31,7 @@ pub(crate) mod composites;
 pub(crate) mod constants;
 pub(crate) mod conversion;
 pub(crate) mod debug;
+pub(crate) mod decorations;
 pub(crate) mod definitions;
 pub(crate) mod dot_products;
 pub(crate) mod entry;
@@ -44,8 +45,10 @@ pub(crate) mod images;
 pub(crate) mod kernels;
 pub(crate) mod layout;
 pub(crate) mod matching;
+pub(crate) mod memory;
 pub(crate) mod miscellany;
 pub(crate) mod operands;
+pub(crate) mod pointers;
 pub(crate) mod relational;
 pub(crate) mod scopes;
 pub(crate) mod semantics;
@@ -66,6 +69,8 @@ static TOPICS: &[Topic] = topics![
     constants,
     conversion,
     debug,
+    decorations,
+    decorations::targets,
     definitions,
     dot_products,
     entry::call_graph,
@@ -97,8 +102,16 @@ static TOPICS: &[Topic] = topics![
     kernels,
     layout,
     matching,
+    memory::access,
+    memory::chains,
+    memory::explicit_layout,
+    memory::heaps,
+    memory::operands,
+    memory::resources,
     miscellany,
     operands,
+    pointers,
+    pointers::flow,
     relational,
     scopes,
     semantics,

@@ -1,7 +1,7 @@
 //! An instruction's operands against the grammar: how many, of what kind, and what its ids may name.
 
 use super::prelude::*;
-use super::{definitions, extended, gates, uses};
+use super::{definitions, extended, gates, pointers, uses};
 use crate::arena::Handle;
 use crate::decode::{self, Plan, Tail};
 
@@ -77,6 +77,7 @@ pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id
     }
     let unusual = Flags::UNDEFINED
         | Flags::WATCHED
+        | Flags::LOGICAL_POINTER.when(!traits.has(Traits::TAKES_POINTERS))
         | Flags::TYPE.when(!traits.has(Traits::TAKES_TYPES))
         | Flags::UNTYPED.when(!traits.has(Traits::TAKES_UNTYPED))
         | Flags::NON_SEMANTIC.when(!traits.has(Traits::NON_SEMANTIC));
@@ -134,6 +135,9 @@ fn unusual_id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -
             require!(cx, !among!(def.op, Label | DecorationGroup | AliasDomainDeclINTEL), OperandHasType, id, inst.op);
             require!(cx, !among!(def.op, String | ExtInstImport), OperandIsNotName, id, inst.op);
         }
+    }
+    if flags.has(Flags::LOGICAL_POINTER) && !traits.has(Traits::TAKES_POINTERS) {
+        pointers::taken(cx, inst, id)?;
     }
     if flags.has(Flags::WATCHED) { uses::watched(cx, inst, traits, index, id) } else { Ok(()) }
 }

@@ -238,6 +238,9 @@ pub(crate) fn pointer(cx: &Context, inst: &Inst) -> Check {
     let [_, pointee] = inst.args();
     require!(cx, inst.ty.element().exists(), PartIsType, pointee);
     storage_class(cx, inst.ty.storage)?;
+    if inst.ty.storage == StorageClass::PhysicalStorageBuffer {
+        super::pointers::address_type(cx, inst.ty)?;
+    }
     stages::pointer_type(cx, inst.ty)
 }
 

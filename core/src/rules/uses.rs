@@ -1,8 +1,8 @@
 //! Limits on who may use a result. A definition asks for these by setting `Flags::WATCHED`.
 
 use super::entry::stages;
-use super::images;
 use super::prelude::*;
+use super::{decorations, images, memory, pointers};
 use crate::tables::{Block, DistantUse, NO_BLOCK};
 
 rules! {
@@ -14,11 +14,14 @@ rules! {
 
 /// A use of a watched id, as the operand at `index`.
 #[inline(always)]
-pub(crate) fn watched(cx: &Context, user: &Inst, traits: Traits, _index: usize, id: Id) -> Check {
+pub(crate) fn watched(cx: &Context, user: &Inst, traits: Traits, index: usize, id: Id) -> Check {
     let def = cx.def(id);
     if def.flags.has(Flags::STORAGE_ONLY) {
         let may_use = among!(user.op, Store | CopyObject | FConvert | UConvert | SConvert | Decorate | DecorateId);
         require!(cx, may_use, StorageOnlyValueUse, id, user.op);
+    }
+    if def.flags.has(Flags::DECORATED) && !among!(def.op, Variable | Function) {
+        decorations::targets::used(cx, user, traits, index, id)?;
     }
     match def.op {
         _ if def.flags.has(Flags::TYPE) => watched_type(cx, user.op, traits, cx.ty(id)),
@@ -27,12 +30,16 @@ pub(crate) fn watched(cx: &Context, user: &Inst, traits: Traits, _index: usize, 
         // A phi that may take sampled images at all may take one from a back edge.
         Op::SampledImage if def.offset > user.offset => Ok(()),
         Op::SampledImage => images::types::combination_used(cx, user.op, id),
+        Op::Load => memory::access::loaded_value_used(cx, user, id),
+        Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain => {
+            pointers::chain_used(cx, user, traits, index, id)
+        }
         Op::Function => function(cx, user, traits, id),
         _ => Ok(()),
     }
 }
 
-/// Names come before definitions, so they are judged here.
+/// Names and annotations come before definitions, so they are judged here.
 pub(crate) fn before_definition(cx: &Context, inst: &Inst) -> Check {
     let flags = cx.def(inst.result).flags;
     require!(
@@ -42,6 +49,11 @@ pub(crate) fn before_definition(cx: &Context, inst: &Inst) -> Check {
         inst.result,
         Op::Name
     );
+    if flags.has(Flags::STORAGE_ONLY) {
+        for op in decorations::annotators(cx, &cx.decorations(inst.result)) {
+            require!(cx, among!(op, Decorate | DecorateId), StorageOnlyValueUse, inst.result, op);
+        }
+    }
     Ok(())
 }
 
@@ -52,6 +64,9 @@ pub(crate) fn watched_type(cx: &Context, user: Op, traits: Traits, ty: &Type) ->
         let may_use =
             among!(user, Function | AsmINTEL) || is_pointed_to || traits.has(Traits::NON_SEMANTIC | Traits::DESCRIBES);
         require!(cx, may_use, FunctionTypeUsedByFunction, ty, user);
+    }
+    if ty.storage == StorageClass::PhysicalStorageBuffer && !traits.has(Traits::TAKES_TYPES) {
+        pointers::address_made(cx, user, cx.ty(ty.id))?;
     }
     if cx.is(ty.id, Flags::STAGE_BOUND) && cx.is_in(Place::FUNCTION) { stages::mentioned(cx, ty.id) } else { Ok(()) }
 }

@@ -18,8 +18,7 @@ struct Link<'a> {
 /// The decorations of one id or one member.
 #[derive(Clone, Copy)]
 pub(crate) struct Decorations<'a> {
-    /// Exact for the core decorations. The extensions' share the top bits.
-    summary: u64,
+    summary: Kinds,
     /// The last annotation comes first.
     head: Option<&'a Link<'a>>,
 }
@@ -36,11 +35,8 @@ pub(super) struct Decorated<'a> {
 pub(crate) struct Applied<'a> {
     pub kind: Decoration,
     pub params: &'a [u32],
-    /// The annotation that spells it out, and that annotation's opcode.
-    pub offset: u32,
+    /// The annotation that spells it out.
     pub op: Op,
-    /// The member that it is on, in the chains of a struct's members.
-    pub member: u32,
     pub is_from_group: bool,
 }
 
@@ -52,36 +48,96 @@ impl Applied<'_> {
     }
 }
 
-const EXACT: u32 = 48;
+flags! {
+    /// A set of decorations. The core ones and `TRACKED` have a bit each, and all others share the rest.
+    Kinds: u64 {
+        /// No decoration has this number. It stands for a chain that may repeat one, or name a missing member.
+        IRREGULAR = 12,
+    }
+}
 
-#[inline(always)]
-const fn bit(kind: Decoration) -> u64 {
-    1 << if kind.0 < EXACT { kind.0 } else { EXACT + kind.0 % (64 - EXACT) }
+const CORE: u32 = 48;
+const TRACKED: [Decoration; 10] = [
+    Decoration::NoSignedWrap,
+    Decoration::NoUnsignedWrap,
+    Decoration::NonUniform,
+    Decoration::RestrictPointer,
+    Decoration::AliasedPointer,
+    Decoration::PerPrimitiveEXT,
+    Decoration::PerVertexKHR,
+    Decoration::ArrayStrideIdEXT,
+    Decoration::OffsetIdEXT,
+    Decoration::CooperativeMatrixTransposeEXT,
+];
+const EXACT: u32 = CORE + TRACKED.len() as u32;
+
+/// The set of the decorations named.
+macro_rules! kinds {
+    ($($name:ident)|+) => { const { $crate::tables::Kinds::NONE$(.or($crate::tables::Kinds::of(Decoration::$name)))+ } };
+}
+pub(crate) use kinds;
+
+impl Kinds {
+    #[inline(always)]
+    pub const fn of(kind: Decoration) -> Self {
+        if kind.0 < CORE {
+            return Self(1 << kind.0);
+        }
+        let (mut bit, mut tracked) = (CORE, TRACKED.as_slice());
+        while let [first, rest @ ..] = tracked {
+            if first.0 == kind.0 {
+                return Self(1 << bit);
+            }
+            (bit, tracked) = (bit + 1, rest);
+        }
+        Self(1 << (EXACT + kind.0 % (64 - EXACT)))
+    }
+
+    /// The decorations that have a bit of their own.
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Decoration> {
+        let mut left = self.without(Self::IRREGULAR).0 & ((1 << EXACT) - 1);
+        core::iter::from_fn(move || {
+            let bit = (left != 0).then(|| left.trailing_zeros())?;
+            left &= left - 1;
+            Some(TRACKED.get(bit.wrapping_sub(CORE) as usize).copied().unwrap_or(Decoration(bit)))
+        })
+    }
 }
 
 impl Decorations<'_> {
-    pub const NONE: Self = Self { summary: 0, head: None };
+    pub const NONE: Self = Self { summary: Kinds::NONE, head: None };
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.head.is_none()
     }
 
-    /// Whether any of these may be present. The answer is exact for core decorations, those below 48.
+    #[inline(always)]
+    pub fn kinds(&self) -> Kinds {
+        self.summary
+    }
+
+    /// Whether any of these may be present. The answer is exact for those that have a bit in [`Kinds`].
     #[inline(always)]
     pub fn may_have(&self, kinds: &[Decoration]) -> bool {
-        self.summary & kinds.iter().fold(0, |mask, &kind| mask | bit(kind)) != 0
+        self.summary.has(kinds.iter().fold(Kinds::NONE, |all, &kind| all | Kinds::of(kind)))
     }
 
     #[inline(always)]
     pub fn has(&self, cx: &Context, kind: Decoration) -> bool {
-        self.may_have(&[kind]) && (kind.0 < EXACT || self.find(cx, kind).is_some())
+        self.may_have(&[kind]) && (Kinds::of(kind).0 < 1 << EXACT || self.find(cx, kind).is_some())
     }
 
     /// The first parameter of that decoration.
     #[inline(always)]
     pub fn value(&self, cx: &Context, kind: Decoration) -> Option<u32> {
         if self.may_have(&[kind]) { self.find(cx, kind).map(|applied| applied.value()) } else { None }
+    }
+
+    /// The offset of each annotation and the member that it names, the latest first. Groups are not opened.
+    pub fn annotations(&self) -> impl Iterator<Item = (u32, u32)> {
+        core::iter::successors(self.head, |link| link.next).map(|link| (link.offset, link.member))
     }
 }
 
@@ -116,7 +172,7 @@ impl<'a, 'c: 'a> Iterator for Iter<'_, 'a, 'c> {
                 self.in_group = link.next.map(|next| (next, applier));
                 self.cx.spend(1).ok()?;
                 match self.cx.applied(link).filter(|_| link.offset < applier.offset) {
-                    Some(applied) => return Some(Applied { member: applier.member, is_from_group: true, ..applied }),
+                    Some(applied) => return Some(Applied { is_from_group: true, ..applied }),
                     None => continue,
                 }
             }
@@ -142,14 +198,7 @@ impl<'a> Context<'a> {
             _ => 3,
         };
         let (&kind, params) = decode::from(words, skipped).split_first()?;
-        Some(Applied {
-            kind: Decoration(kind),
-            params,
-            offset: link.offset,
-            op,
-            member: link.member,
-            is_from_group: false,
-        })
+        Some(Applied { kind: Decoration(kind), params, op, is_from_group: false })
     }
 
     fn group_of(&self, link: &Link) -> Decorations<'a> {
@@ -179,29 +228,30 @@ impl<'a> Context<'a> {
         self.decorations(id).has(self, kind)
     }
 
+    /// The chain with one more link, which adds these kinds.
     #[inline(always)]
-    fn linked(&self, chain: Decorations<'a>, link: Link<'a>) -> Check<Decorations<'a>> {
-        let added = match self.applied(&link) {
-            Some(applied) => bit(applied.kind),
-            None => self.group_summary(&link),
-        };
+    fn linked(&self, chain: Decorations<'a>, link: Link<'a>, added: Kinds) -> Check<Decorations<'a>> {
         Ok(Decorations {
-            summary: chain.summary | added,
+            summary: chain.summary | added | Kinds::IRREGULAR.when(chain.summary.has(added)),
             head: Some(self.arena.keep(Link { next: chain.head, ..link })?),
         })
     }
 
+    /// What the link's group held when it was applied.
     #[cold]
-    fn group_summary(&self, link: &Link<'a>) -> u64 {
+    fn group_kinds(&self, link: &Link<'a>) -> Kinds {
+        let group = self.group_of(link);
+        if group.head.is_none_or(|latest| latest.offset < link.offset) {
+            return group.summary.without(Kinds::IRREGULAR);
+        }
         let alone = Link { next: None, ..*link };
-        Decorations { summary: 0, head: Some(&alone) }
-            .iter(self)
-            .fold(0, |summary, applied| summary | bit(applied.kind))
+        let applied = Decorations { summary: Kinds::NONE, head: Some(&alone) }.iter(self);
+        applied.fold(Kinds::NONE, |all, applied| all | Kinds::of(applied.kind))
     }
 
     /// Applies the current annotation to a record, or to one of its members. Returns what was there before.
     #[inline(always)]
-    pub fn decorate(&self, record: &Cell<Def<'a>>, member: Option<u32>) -> Check<Decorations<'a>> {
+    pub fn decorate(&self, record: &Cell<Def<'a>>, member: Option<u32>, added: Kinds) -> Check<Decorations<'a>> {
         let def = record.get();
         let row = match self.decorated(def) {
             Some(row) => row,
@@ -218,18 +268,26 @@ impl<'a> Context<'a> {
         };
         let chain = if member.is_some() { &row.members } else { &row.own };
         let link = Link { next: None, offset: self.at.get(), member: member.unwrap_or_default() };
-        Ok(chain.replace(self.linked(chain.get(), link)?))
+        Ok(chain.replace(self.linked(chain.get(), link, added)?))
     }
 
     /// Sorts a struct's member decorations by member, the earliest first. Those out of range are left out.
+    /// From here on, all of them together are irregular only if one member's are, or one is out of range.
     pub(super) fn decorations_by_member(&self, id: Id, count: usize) -> Check<&'a [Decorations<'a>]> {
-        let all = self.member_decorations(id);
-        let members = self.arena.slice(if all.is_empty() { 0 } else { count }, |_| Decorations::NONE)?;
-        for link in core::iter::successors(all.head, |link| link.next) {
-            if let Some(member) = members.get_mut(link.member as usize) {
-                *member = self.linked(*member, Link { ..*link })?;
-            }
+        let Some(row) = self.decorated(self.def(id)).filter(|row| !row.members.get().is_empty()) else {
+            return Ok(&[]);
+        };
+        let (members, mut summary) = (self.arena.slice(count, |_| Decorations::NONE)?, Kinds::NONE);
+        for link in core::iter::successors(row.members.get().head, |link| link.next) {
+            let Some(member) = members.get_mut(link.member as usize) else {
+                summary |= Kinds::IRREGULAR;
+                continue;
+            };
+            let added = self.applied(link).map_or_else(|| self.group_kinds(link), |applied| Kinds::of(applied.kind));
+            *member = self.linked(*member, Link { ..*link }, added)?;
+            summary |= member.summary;
         }
+        row.members.update(|all| Decorations { summary, ..all });
         Ok(members)
     }
 }

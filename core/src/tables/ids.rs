@@ -23,6 +23,8 @@ flags! {
         NAMED = 7,
         /// A value that holds 8- or 16-bit data which may only be stored and converted.
         STORAGE_ONLY = 8,
+        /// A pointer that only the instructions of section 2.16.1 may take and give.
+        LOGICAL_POINTER = 9,
         /// A global that some entry point could not use.
         STAGE_BOUND = 14,
         /// A global made from a variable, or from something stage-bound.

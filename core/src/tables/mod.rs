@@ -10,11 +10,11 @@ mod types;
 mod variables;
 mod verdict;
 
-pub(crate) use decorations::{Applied, Decorations};
+pub(crate) use decorations::{Applied, Decorations, Kinds, kinds};
 pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, Modes, NO_BLOCK};
 pub(crate) use ids::{Def, Flags};
 pub(crate) use instruction::Inst;
-pub(crate) use types::{Holds, Pairing, Type};
+pub(crate) use types::{Holds, Measure, Pairing, Type};
 pub(crate) use variables::Variable;
 
 use crate::Options;

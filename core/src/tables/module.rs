@@ -1,7 +1,7 @@
 //! What holds for the whole module: its version, capabilities, extensions and models.
 
 use super::Context;
-use crate::grammar::{AddressingModel, Capability, Extension, MemoryModel};
+use crate::grammar::{AddressingModel, Capability, Extension, MemoryModel, StorageClass};
 use crate::{Api, Env};
 use core::cell::Cell;
 
@@ -126,6 +126,29 @@ impl Context<'_> {
     #[inline(always)]
     pub fn relaxes_logical_pointers(&self) -> bool {
         self.options.relax_logical_pointer || self.options.before_hlsl_legalization
+    }
+
+    /// Whether the rules of logical pointers apply.
+    #[inline(always)]
+    pub fn limits_pointers(&self) -> bool {
+        self.has_logical_pointers() && !self.relaxes_logical_pointers()
+    }
+
+    /// Whether a pointer into the storage class can be a variable pointer.
+    #[inline(always)]
+    pub fn can_vary(&self, storage: StorageClass) -> bool {
+        match storage {
+            StorageClass::StorageBuffer => self.has_variable_pointers(),
+            StorageClass::Workgroup => self.has(Capability::VariablePointers),
+            _ => false,
+        }
+    }
+
+    /// Whether Vulkan refuses layout decorations on all data in the storage class.
+    #[inline(always)]
+    pub fn forbids_layout(&self, storage: StorageClass) -> bool {
+        storage == StorageClass::UniformConstant
+            || matches!(storage, StorageClass::Function | StorageClass::Private) && self.minor() > 4
     }
 
     #[inline(always)]

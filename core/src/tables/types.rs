@@ -1,6 +1,6 @@
 //! Types, with every property worked out once, at the declaration, from those of their parts.
 
-use super::{Context, Decorations, Flags, Inst};
+use super::{Context, Decorations, Flags, Inst, Kinds, kinds};
 use crate::arena::{Check, Map};
 use crate::class::Class;
 use crate::decode::Id;
@@ -48,9 +48,14 @@ flags! {
         LOGICAL_POINTER = 23,
         /// A pointer into PhysicalStorageBuffer.
         BUFFER_ADDRESS = 24,
-        UNTYPED_POINTER = 25,
+        /// A logical pointer that no declared capability lets be a variable pointer.
+        FIXED_POINTER = 25,
         /// A type that OpConstantNull cannot make.
         NOT_NULLABLE = 26,
+        /// An integer or a float of 32 bits.
+        WORD = 27,
+        /// A decoration of explicit layout, also behind a pointer into storage that forbids it.
+        LAID_OUT = 28,
         /// A struct with a member that is a built-in.
         BUILT_IN = 29,
         /// A struct with a member that has a Location.
@@ -59,6 +64,15 @@ flags! {
         INTERPOLATED_MEMBER = 31,
     }
 }
+
+impl Holds {
+    /// What a shader may be able to store, but not to compute with.
+    pub const SMALL: Self = Self::INT8.or(Self::INT16).or(Self::FLOAT16);
+}
+
+const LAYOUT: Kinds = kinds!(
+    Block | BufferBlock | Offset | OffsetIdEXT | ArrayStride | ArrayStrideIdEXT | MatrixStride | RowMajor | ColMajor
+);
 
 pub(crate) struct Type<'a> {
     pub id: Id,
@@ -98,6 +112,23 @@ pub(crate) struct Types<'a> {
     /// The offset up to which `shapes` is filled.
     pub shapes_end: Cell<u32>,
     pub pairings: Map<'a, Pairing>,
+    /// The layouts of structs and nested arrays, by type and set of rules.
+    pub measures: Map<'a, Measure<'a>>,
+}
+
+/// The room that a type takes in explicitly laid out memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Measure<'a> {
+    pub size: u32,
+    /// Whether the size has wrapped.
+    pub is_huge: bool,
+    pub alignment: u32,
+    /// A bit for each offset, modulo 16, at which it can start with no vector straddling.
+    pub starts: u16,
+    /// The member or element that rules out a start at zero.
+    pub straddler: u16,
+    /// What is wrong with it wherever it starts.
+    pub fault: Option<&'a crate::Diagnostic>,
 }
 
 /// How far a type has been compared with another, part by part.
@@ -185,6 +216,13 @@ impl<'a> Type<'a> {
         if self.is_array() { self.element() } else { self }
     }
 
+    /// Whether it is a matrix, or an array of them at any depth.
+    #[inline(always)]
+    pub fn is_matrices(&self) -> bool {
+        // An array has the width of its innermost element, and a struct has none.
+        self.holds.has(Holds::MATRIX) && self.width != 0
+    }
+
     /// Whether it is a struct decorated Block or BufferBlock.
     #[inline(always)]
     pub fn is_block(&self) -> bool {
@@ -212,7 +250,7 @@ impl<'a> Type<'a> {
     #[inline(always)]
     fn scalar(&mut self, kind: Class, width: u32, holds: Holds) {
         (self.class, self.width, self.count) = (Class::SCALAR.and(kind).bits(width).count(1), width, 1);
-        self.holds = holds | Holds::WIDE.when(width == 64);
+        self.holds = holds | Holds::WIDE.when(width == 64) | Holds::WORD.when(width == 32);
         (self.locations, self.bytes) = (1, width / 8);
     }
 
@@ -347,6 +385,7 @@ impl<'a> Context<'a> {
                 let on_members = |kinds| self.member_decorations(inst.result).may_have(kinds);
                 let interpolations = &[Is::Flat, Is::NoPerspective, Is::Patch, Is::Centroid, Is::Sample];
                 ty.holds = Holds::BLOCK.when(ty.is_block())
+                    | Holds::LAID_OUT.when(self.member_decorations(inst.result).kinds().has(LAYOUT))
                     | Holds::BUILT_IN.when(on_members(&[Is::BuiltIn]))
                     | Holds::LOCATED_MEMBER.when(on_members(&[Is::Location]))
                     | Holds::INTERPOLATED_MEMBER.when(on_members(interpolations));
@@ -363,7 +402,12 @@ impl<'a> Context<'a> {
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
                 let pointee = self.ty(second);
                 (ty.class, ty.storage, ty.element) = (bare(Class::POINTER), StorageClass(first), Some(pointee));
-                ty.holds = pointer_holds(ty.storage) | Holds::UNTYPED_POINTER.when(inst.op != Op::TypePointer);
+                ty.holds =
+                    pointer_holds(ty.storage) | (pointee.holds & Holds::LAID_OUT).when(self.forbids_layout(ty.storage));
+                if ty.holds.has(Holds::LOGICAL_POINTER) && self.limits_pointers() {
+                    ty.holds |= Holds::FIXED_POINTER.when(!self.can_vary(ty.storage));
+                    ty.value_flags = Flags::LOGICAL_POINTER;
+                }
                 // Only OpTypeForwardPointer makes an id a type before its declaration.
                 ty.reaches = pointee.reaches.when(!self.is(inst.result, Flags::TYPE));
             }
@@ -374,8 +418,11 @@ impl<'a> Context<'a> {
             }
             _ => self.describe_opaque(&mut ty),
         }
+        if decorations.kinds().has(LAYOUT) && (ty.op != Op::TypePointer || self.forbids_layout(ty.storage)) {
+            ty.holds |= Holds::LAID_OUT;
+        }
         ty.reaches |= ty.holds;
-        if ty.reaches.has(Holds::INT8 | Holds::INT16 | Holds::FLOAT16) && !ty.is(Class::POINTER) {
+        if ty.reaches.has(Holds::SMALL) && !ty.is(Class::POINTER) {
             ty.value_flags = (Flags::STORAGE_ONLY | Flags::WATCHED).when(ty.reaches.has(self.storage_only()));
         }
         Ok(ty)

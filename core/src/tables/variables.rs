@@ -33,6 +33,12 @@ pub(crate) struct Variables<'a> {
     pub first_carried: Map<'a, u32>,
     pub any_stage_bound: Cell<bool>,
     pub walks: Cell<u32>,
+    /// Whether any instruction makes a variable pointer.
+    pub pointers_vary: Cell<bool>,
+    /// Where long chains of derived pointers start.
+    pub roots: Map<'a, Id>,
+    /// The pairs of structs that a relaxed store has compared.
+    pub alike: Map<'a, ()>,
 }
 
 impl<'a> Context<'a> {

@@ -1,7 +1,7 @@
 //! The instructions that start, end and merge blocks. Their labels are logged, and resolved at the function's end.
 
 use crate::rules::prelude::*;
-use crate::rules::{constants, operands, signature};
+use crate::rules::{constants, operands, pointers, signature};
 use crate::tables::Block;
 
 rules! {
@@ -52,6 +52,7 @@ pub(crate) fn phi(cx: &Context, inst: &Inst) -> Check {
             !inst.ty.is(Class::VOID) && (takes_handles || !cx.is_shader() && !inst.ty.is(Class::SAMPLED_IMAGE));
         require!(cx, is_allowed, PhiTypeAllowed, inst.ty);
     }
+    pointers::passed_on(cx, inst.op, inst.ty)?;
     cx.push(&cx.body.phis, (inst.offset, cx.body.block.get())).map(drop)
 }
 

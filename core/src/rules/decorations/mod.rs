@@ -1,0 +1,131 @@
+//! Which decorations an id or a member may have together, judged where the id is defined.
+
+pub(crate) mod targets;
+
+use super::annotations::NEVER_ON_MEMBERS;
+use super::prelude::*;
+use crate::tables::{Applied, Decorations, Kinds, kinds};
+
+rules! {
+    DecoratedOnce: "{id} or one of its members has {Decoration} twice";
+    DecoratedOnceWithGroups stricter("SPIR-V 3.2.19"): "{id} or one of its members has {Decoration} twice, once from a group";
+    DecorationsExclude: "{id} or one of its members has both {Decoration} and {Decoration}";
+    DecorationsExcludeWithGroups stricter("SPIR-V 2.16.2, 2.18.2"):
+        "{id} or one of its members has both {Decoration} and {Decoration}, one of them from a group";
+    DecoratedMemberExists: "{id} is not a struct with a member {n}";
+    StringDecoratedMemberExists stricter("SPIR-V 3.3.3, OpMemberDecorateString"): "{id} is not a struct with a member {n}";
+    GroupTakesPlainDecorations: "{id} is a decoration group, which {Op} cannot target";
+    GroupDecorationFitsTarget stricter("SPIR-V 3.2.19"): "{Decoration} comes from a group, and does not apply to {id}";
+    VulkanModelReplacesDecoration: "the Vulkan memory model has no {Decoration} decoration, which {id} or one of its members has";
+}
+
+type Pairs = [(Decoration, Decoration)];
+
+const EXCLUSIVE: &Pairs = &[
+    (Decoration::Block, Decoration::BufferBlock),
+    (Decoration::Restrict, Decoration::Aliased),
+    (Decoration::RestrictPointer, Decoration::AliasedPointer),
+];
+const EXCLUSIVE_ON_MEMBERS: &Pairs =
+    &[(Decoration::RowMajor, Decoration::ColMajor), (Decoration::Offset, Decoration::OffsetIdEXT)];
+
+/// Judges the decorations of an instruction's result.
+#[inline(always)]
+pub(crate) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    let (own, members) = (cx.decorations(inst.result), cx.member_decorations(inst.result));
+    let unusual = kinds!(BufferBlock | Aliased | AliasedPointer | Coherent | Volatile) | Kinds::IRREGULAR;
+    if own.kinds().has(unusual) {
+        together(cx, inst.result, own, EXCLUSIVE)?;
+    }
+    let unusual =
+        kinds!(RowMajor | OffsetIdEXT | Coherent | Volatile | Component) | NEVER_ON_MEMBERS | Kinds::IRREGULAR;
+    if members.kinds().has(unusual) || !members.is_empty() && inst.op != Op::TypeStruct {
+        each_member(cx, inst, members)?;
+    }
+    if inst.op == Op::DecorationGroup { group(cx, inst.result, own) } else { targets::check(cx, inst, own) }
+}
+
+fn op_at(cx: &Context, offset: u32) -> Op {
+    Op(cx.words_at(offset).first().map_or(0, |&head| head as u16))
+}
+
+/// The opcode of each annotation that names the target itself.
+pub(crate) fn annotators<'r>(cx: &'r Context, own: &'r Decorations) -> impl Iterator<Item = Op> {
+    own.annotations().map(|(offset, _)| op_at(cx, offset))
+}
+
+#[cold]
+fn group(cx: &Context, id: Id, own: Decorations) -> Check {
+    let members = cx.member_decorations(id);
+    for op in annotators(cx, &own).chain(annotators(cx, &members)) {
+        require!(cx, op == Op::Decorate, GroupTakesPlainDecorations, id, op);
+    }
+    Ok(())
+}
+
+/// Whether spirv-val's rules on repeats, exclusions and targets see this decoration.
+fn is_direct(applied: &Applied) -> bool {
+    !applied.is_from_group && among!(applied.op, Decorate | MemberDecorate | MemberDecorateIdEXT)
+}
+
+#[cold]
+fn has_directly(cx: &Context, decorations: Decorations, kind: Decoration) -> bool {
+    decorations.iter(cx).any(|applied| applied.kind == kind && is_direct(&applied))
+}
+
+#[inline(never)]
+fn together(cx: &Context, id: Id, decorations: Decorations, exclusive: &Pairs) -> Check {
+    let kinds = decorations.kinds();
+    for &(one, other) in exclusive {
+        if kinds.has(Kinds::of(one)) && kinds.has(Kinds::of(other)) {
+            let are_direct = has_directly(cx, decorations, one) && has_directly(cx, decorations, other);
+            cx.broken(
+                if are_direct { &DecorationsExclude } else { &DecorationsExcludeWithGroups },
+                [id, one.0, other.0],
+            )?;
+        }
+    }
+    if let Some(kind) = (kinds & kinds!(Coherent | Volatile)).iter().next() {
+        require!(cx, !cx.memory_model_is(MemoryModel::Vulkan), VulkanModelReplacesDecoration, id, kind);
+    }
+    if kinds.has(Kinds::IRREGULAR) { repeats(cx, id, decorations) } else { Ok(()) }
+}
+
+#[cold]
+fn repeats(cx: &Context, id: Id, decorations: Decorations) -> Check {
+    // For each decoration, whether it has been seen, and whether directly.
+    let mut seen = [(false, false); Kind::Decoration.slots().len()];
+    for applied in decorations.iter(cx) {
+        let may_repeat = matches!(applied.kind, Decoration::UserSemantic | Decoration::FuncParamAttr)
+            || among!(applied.op, DecorateId | DecorateString | MemberDecorateString);
+        let slot = Kind::Decoration.slot(applied.kind.0).filter(|_| !may_repeat);
+        let Some((at_all, directly)) = slot.and_then(|slot| seen.get_mut(slot)) else { continue };
+        require!(cx, !(*directly && is_direct(&applied)), DecoratedOnce, id, applied.kind);
+        require!(cx, !*at_all, DecoratedOnceWithGroups, id, applied.kind);
+        (*at_all, *directly) = (true, *directly || is_direct(&applied));
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn each_member<'a>(cx: &Context<'a>, inst: &Inst<'a>, all: Decorations) -> Check {
+    let (ty, count) = (inst.ty, if inst.op == Op::TypeStruct { inst.ty.count } else { 0 });
+    for (offset, member) in all.annotations().filter(|&(_, member)| member >= count) {
+        let is_string = op_at(cx, offset) == Op::MemberDecorateString;
+        cx.broken(
+            if is_string { &StringDecoratedMemberExists } else { &DecoratedMemberExists },
+            [inst.result, member],
+        )?;
+    }
+    for index in 0..count {
+        let decorations = ty.member_decorations(index);
+        together(cx, ty.id, decorations, EXCLUSIVE_ON_MEMBERS)?;
+        if let Some(component) = decorations.value(cx, Decoration::Component) {
+            targets::component(cx, ty.id, cx.member(ty, index), component)?;
+        }
+        for kind in (decorations.kinds() & NEVER_ON_MEMBERS).iter() {
+            targets::misplaced(cx, inst, decorations, kind, &targets::DecorationFitsTarget)?;
+        }
+    }
+    Ok(())
+}
