@@ -9,17 +9,15 @@ use crate::tables::{Context, Inst};
 
 #[inline(never)]
 pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
-    cx.body.block.set(crate::tables::NO_BLOCK);
-    let mut offset = HEADER_WORDS as u32;
-    let mut rest = crate::decode::from(cx.words, HEADER_WORDS);
-    while let Some((&head, after)) = rest.split_first() {
-        cx.at.set(offset);
-        let count = head >> 16;
-        let Some((words, after)) = after.split_at_checked(count.wrapping_sub(1) as usize) else {
-            fail!(cx, operands::WordCountFits, count, rest.len() as u32);
+    let mut offset = HEADER_WORDS;
+    while let Some(&head) = cx.words.get(offset) {
+        cx.at.set(offset as u32);
+        let end = offset + (head >> 16) as usize;
+        let Some(words) = cx.words.get(offset + 1..end) else {
+            fail!(cx, operands::WordCountFits, head >> 16, (cx.words.len() - offset) as u32);
         };
-        dispatch::instruction(cx, Op(head as u16), offset, words)?;
-        (offset, rest) = (offset + count, after);
+        dispatch::instruction(cx, Op(head as u16), words)?;
+        offset = end;
     }
     layout::end(cx)
 }
@@ -45,7 +43,7 @@ impl Facts {
 #[inline(always)]
 pub(crate) fn step<'a>(
     cx: &Context<'a>,
-    (op, offset, words): (Op, u32, &'a [u32]),
+    (op, words): (Op, &'a [u32]),
     Facts { plan, entry, signature }: Facts,
     rule: impl FnOnce(&Context<'a>, &Inst<'a>) -> Check,
 ) -> Check {
@@ -53,7 +51,7 @@ pub(crate) fn step<'a>(
     if let Some(gate) = entry.gate() {
         gates::opcode(cx, op, gate)?;
     }
-    let mut inst = Inst { op, offset, result: 0, ty: cx.ids.no_type, operands: words };
+    let mut inst = Inst { op, offset: cx.at.get(), result: 0, ty: cx.ids.no_type, operands: words };
     let ty = operands::decode(cx, &mut inst, plan, entry)?;
     let is_unusual = plan.traits.has(Traits::HAS_RESULT) && definitions::define(cx, &mut inst, plan, ty)?;
     if let Some(row) = signature {

@@ -1,9 +1,9 @@
 //! A hash map whose buckets are binary tries, so that no choice of keys makes a look-up take over 64 steps.
 
-use super::{Arena, Check, Handle};
+use super::{Arena, Check};
 use core::cell::Cell;
 
-type Link<'a, V> = Cell<Option<Handle<'a, Node<'a, V>>>>;
+type Link<'a, V> = Cell<Option<&'a Node<'a, V>>>;
 
 struct Node<'a, V> {
     hash: u64,
@@ -38,11 +38,11 @@ impl<'a, V: Copy + 'a> Map<'a, V> {
 
     /// The link that holds the hash, or the empty one where it would go.
     #[inline]
-    fn link(&self, arena: &Arena<'a>, hash: u64) -> Option<&'a Link<'a, V>> {
+    fn link(&self, hash: u64) -> Option<&'a Link<'a, V>> {
         let buckets = self.buckets.get();
         let mut path = hash.rotate_left(buckets.len().trailing_zeros());
         let mut link = buckets.get(path as usize & buckets.len().wrapping_sub(1))?;
-        while let Some(node) = link.get().map(|node| arena.get(node)).filter(|node| node.hash != hash) {
+        while let Some(node) = link.get().filter(|node| node.hash != hash) {
             path = path.rotate_left(1);
             link = node.children.get(path as usize & 1)?;
         }
@@ -50,19 +50,19 @@ impl<'a, V: Copy + 'a> Map<'a, V> {
     }
 
     #[inline]
-    pub fn get(&self, arena: &Arena<'a>, key: u64) -> Option<&'a Cell<V>> {
-        Some(&arena.get(self.link(arena, hash(key))?.get()?).value)
+    pub fn get(&self, key: u64) -> Option<&'a Cell<V>> {
+        Some(&self.link(hash(key))?.get()?.value)
     }
 
     /// The key's value, which is `fresh` if the key is new.
     pub fn entry(&self, arena: &Arena<'a>, key: u64, fresh: V) -> Check<&'a Cell<V>> {
         self.prepare(arena, 0)?;
-        let link = self.link(arena, hash(key)).ok_or(super::Stop)?;
+        let link = self.link(hash(key)).ok_or(super::Stop)?;
         let node = match link.get() {
             Some(node) => node,
-            None => arena.put(Node { hash: hash(key), value: Cell::new(fresh), children: Default::default() })?,
+            None => arena.keep(Node { hash: hash(key), value: Cell::new(fresh), children: Default::default() })?,
         };
         link.set(Some(node));
-        Ok(&arena.get(node).value)
+        Ok(&node.value)
     }
 }

@@ -7,7 +7,6 @@ use super::{Check, Stop};
 use core::cell::Cell;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
-use core::num::NonZeroU32;
 use core::ptr::NonNull;
 
 /// Every allocation starts at a multiple of this and takes a multiple of it.
@@ -16,8 +15,14 @@ const ALIGN: usize = 8;
 /// Ties a value to one arena: no other lifetime converts to or from `'a`.
 type Brand<'a> = PhantomData<Cell<&'a ()>>;
 
+/// It holds no `Cell` itself, so the compiler knows that `base` never changes.
 pub(crate) struct Arena<'a> {
     base: NonNull<u8>,
+    marks: &'a Marks,
+    brand: Brand<'a>,
+}
+
+struct Marks {
     /// `low..high` is free, and `low <= high <= size`.
     low: Cell<usize>,
     high: Cell<usize>,
@@ -25,11 +30,10 @@ pub(crate) struct Arena<'a> {
     least_free: Cell<usize>,
     scopes: Cell<u32>,
     exhausted: Cell<bool>,
-    brand: Brand<'a>,
 }
 
 /// A reference into the arena, in half the room.
-pub(crate) struct Handle<'a, T>(NonZeroU32, PhantomData<Cell<&'a T>>);
+pub(crate) struct Handle<'a, T>(u32, PhantomData<Cell<&'a T>>);
 
 impl<T> Clone for Handle<'_, T> {
     fn clone(&self) -> Self {
@@ -68,48 +72,47 @@ impl Arena<'_> {
         let aligned = scratch.get_mut(scratch.as_ptr().addr().wrapping_neg() % ALIGN..).unwrap_or_default();
         // Offsets must fit a handle.
         let size = aligned.len().min(u32::MAX as usize) & !(ALIGN - 1);
-        let arena = Arena {
-            base: if size == 0 { NonNull::<u64>::dangling().cast() } else { NonNull::from(aligned).cast() },
+        let base = if size == 0 { NonNull::<u64>::dangling().cast() } else { NonNull::from(aligned).cast() };
+        let marks = Marks {
             low: Cell::new(0),
             high: Cell::new(size),
             size,
             least_free: Cell::new(size),
             scopes: Cell::new(0),
             exhausted: Cell::new(false),
-            brand: PhantomData,
         };
-        work(arena, input)
+        work(Arena { base, marks: &marks, brand: PhantomData }, input)
     }
 }
 
 impl<'a> Arena<'a> {
     /// The most bytes that were in use at once.
     pub fn peak(&self) -> usize {
-        self.size - self.least_free.get().min(self.free())
+        self.marks.size - self.marks.least_free.get().min(self.free())
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.exhausted.get()
+        self.marks.exhausted.get()
     }
 
     #[inline(always)]
     fn free(&self) -> usize {
-        self.high.get() - self.low.get()
+        self.marks.high.get() - self.marks.low.get()
     }
 
     #[cold]
     fn exhaust(&self) -> Stop {
-        self.exhausted.set(true);
+        self.marks.exhausted.set(true);
         Stop
     }
 
     #[inline(always)]
     fn reserve<T>(&self, count: usize) -> Check<NonNull<T>> {
-        let (start, bytes) = (self.low.get(), bytes_for::<T>(count));
+        let (start, bytes) = (self.marks.low.get(), bytes_for::<T>(count));
         if bytes > self.free() {
             return Err(self.exhaust());
         }
-        self.low.set(start + bytes);
+        self.marks.low.set(start + bytes);
         // SAFETY: `start <= size`, so the pointer stays in the scratch.
         Ok(unsafe { self.base.add(start) }.cast())
     }
@@ -122,17 +125,16 @@ impl<'a> Arena<'a> {
 
     #[inline(always)]
     pub fn put<T>(&self, value: T) -> Check<Handle<'a, T>> {
-        // One past the offset, which is below `size`, so that `Option<Handle>` takes no more room.
-        let name = NonZeroU32::MIN.saturating_add(self.low.get() as u32);
+        let offset = self.marks.low.get() as u32;
         // SAFETY: the room was just reserved.
         unsafe { self.reserve::<T>(1)?.write(value) };
-        Ok(Handle(name, PhantomData))
+        Ok(Handle(offset, PhantomData))
     }
 
     #[inline(always)]
     pub fn get<T>(&self, handle: Handle<'a, T>) -> &'a T {
         // SAFETY: by its brand, the handle came from this arena's `put`, which wrote a `T` there for good.
-        unsafe { self.base.add(handle.0.get() as usize - 1).cast().as_ref() }
+        unsafe { self.base.add(handle.0 as usize).cast().as_ref() }
     }
 
     #[inline(always)]
@@ -143,12 +145,12 @@ impl<'a> Arena<'a> {
     /// Runs `work` with room that is free again afterwards.
     #[inline(always)]
     pub fn temp<R>(&self, work: impl for<'t> FnOnce(Temp<'t, 'a>) -> R) -> R {
-        let (high, outer) = (self.high.get(), self.scopes.get());
-        self.scopes.set(outer + 1);
+        let (high, outer) = (self.marks.high.get(), self.marks.scopes.get());
+        self.marks.scopes.set(outer + 1);
         let result = work(Temp { arena: self, scope: outer + 1 });
-        self.least_free.set(self.least_free.get().min(self.free()));
-        self.high.set(high);
-        self.scopes.set(outer);
+        self.marks.least_free.set(self.marks.least_free.get().min(self.free()));
+        self.marks.high.set(high);
+        self.marks.scopes.set(outer);
         result
     }
 }
@@ -171,12 +173,12 @@ impl<'t, 'a> Temp<'t, 'a> {
     pub fn slice<T>(self, count: usize, value: impl FnMut(usize) -> T) -> Check<&'t mut [T]> {
         let (arena, bytes) = (self.arena, bytes_for::<T>(count));
         // Room taken while an inner scope is open would be freed with that scope.
-        if bytes > arena.free() || self.scope != arena.scopes.get() {
+        if bytes > arena.free() || self.scope != arena.marks.scopes.get() {
             return Err(arena.exhaust());
         }
-        arena.high.set(arena.high.get() - bytes);
+        arena.marks.high.set(arena.marks.high.get() - bytes);
         // SAFETY: the room lies in the scratch, is aligned, and is not handed out again before `'t` ends.
-        Ok(unsafe { fill(arena.base.add(arena.high.get()).cast(), count, value) })
+        Ok(unsafe { fill(arena.base.add(arena.marks.high.get()).cast(), count, value) })
     }
 }
 

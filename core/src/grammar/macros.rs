@@ -12,7 +12,7 @@ macro_rules! constants {
 macro_rules! value_enum {
     ($type:ident $items:tt) => {
         #[doc = concat!("A value of the grammar's `", stringify!($type), "`.")]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct $type(pub u32);
 
         impl From<$type> for u32 {

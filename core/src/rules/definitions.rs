@@ -20,10 +20,10 @@ pub(crate) fn define<'a>(
     plan: &Plan,
     mut ty: Handle<'a, Type<'a>>,
 ) -> Check<bool> {
-    let Some(record) = cx.record(inst.result)? else { fail!(cx, IdWithinBound, inst.result, cx.ids.bound) };
+    let Some(record) = cx.record(inst.result) else { fail!(cx, IdWithinBound, inst.result, cx.ids.bound) };
     let old = record.get();
     require!(cx, old.flags.has(Flags::UNDEFINED), IdDefinedOnce, inst.result);
-    cx.ids.pending.update(|pending| pending - u32::from(old.flags.has(Flags::MENTIONED)));
+    cx.records.pending.update(|pending| pending - u32::from(old.flags.has(Flags::MENTIONED)));
 
     let own = if plan.traits.has(Traits::HAS_TYPE) {
         inst.ty.value_flags
@@ -51,23 +51,29 @@ pub(crate) fn define<'a>(
 /// Notes that the current instruction names an id, which may be defined later.
 #[inline(always)]
 pub(crate) fn mention<'a>(cx: &Context<'a>, id: Id, flags: Flags) -> Check<&'a Cell<Def<'a>>> {
-    let Some(record) = cx.record(id)? else { fail!(cx, IdWithinBound, id, cx.ids.bound) };
+    let Some(record) = cx.record(id) else { fail!(cx, IdWithinBound, id, cx.ids.bound) };
     let def = record.get();
     let is_first = def.flags & (Flags::UNDEFINED | Flags::MENTIONED) == Flags::UNDEFINED;
-    cx.ids.pending.update(|pending| pending + u32::from(is_first));
-    let offset = if is_first { cx.at.get() } else { def.offset };
-    record.set(Def { offset, flags: def.flags | flags | Flags::MENTIONED, ..def });
+    cx.records.pending.update(|pending| pending + u32::from(is_first));
+    record.set(Def { flags: def.flags | flags | Flags::MENTIONED, ..def });
     Ok(record)
 }
 
 #[inline]
 pub(crate) fn all_defined(cx: &Context) -> Check {
-    if cx.ids.pending.get() == 0 {
+    if cx.records.pending.get() == 0 {
         return Ok(());
     }
-    // Whichever id is missing is one of the module's words.
+    find_undefined(cx)
+}
+
+/// Whichever id is missing is one of the module's words.
+#[cold]
+fn find_undefined(cx: &Context) -> Check {
     let is_missing = |&id: &Id| cx.is(id, Flags::UNDEFINED) && cx.is(id, Flags::MENTIONED);
-    let id = cx.words.iter().copied().find(is_missing).unwrap_or_default();
-    cx.at.set(cx.def(id).offset);
+    let found =
+        cx.offsets().find_map(|offset| Some((offset, cx.words_at(offset).iter().copied().skip(1).find(is_missing)?)));
+    let (offset, id) = found.unwrap_or_default();
+    cx.at.set(offset);
     fail!(cx, IdDefined, id)
 }

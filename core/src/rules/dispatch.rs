@@ -11,20 +11,42 @@ use crate::grammar::Op;
 use crate::pass::{Facts, step};
 use crate::tables::{Context, Flags, Inst};
 
+type Handler = for<'a> fn(&Context<'a>, Op, &'a [u32]) -> Check;
+
+/// Every common opcode is below this.
+const COMMON_OPCODES: usize = 320;
+
+#[inline(always)]
+pub(crate) fn instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Check {
+    match COMMON.get(usize::from(op.0)) {
+        Some(handler) if cfg!(feature = "fast") => handler(cx, op, words),
+        _ => any_instruction(cx, op, words),
+    }
+}
+
 macro_rules! dispatch {
     (
         common { $($first:ident $(| $more:ident)* => $common:expr,)* }
         rare { $($($op:ident)|+ => $rare:expr,)* }
     ) => {
-        #[inline(always)]
-        pub(crate) fn instruction<'a>(cx: &Context<'a>, op: Op, offset: u32, words: &'a [u32]) -> Check {
-            match op {
-                $(Op::$first $(| Op::$more)* if cfg!(feature = "fast") => {
-                    step(cx, (op, offset, words), const { Facts::of(Op::$first).unwrap() }, $common)
-                })*
-                _ => any_instruction(cx, op, offset, words),
-            }
-        }
+        #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+        static COMMON: [Handler; COMMON_OPCODES] = {
+            let mut handlers = [any_instruction as Handler; COMMON_OPCODES];
+            $({
+                #[allow(non_snake_case)]
+                fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Check {
+                    // This copy then holds no look-up of sparse ids.
+                    if cx.ids.is_sparse {
+                        return any_instruction(cx, op, words);
+                    }
+                    let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
+                    step(cx, (op, words), const { Facts::of(Op::$first).unwrap() }, $common)
+                }
+                handlers[Op::$first.0 as usize] = $first;
+                $(handlers[Op::$more.0 as usize] = $first;)*
+            })*
+            handlers
+        };
 
         #[inline(never)]
         fn rule<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
@@ -241,9 +263,9 @@ dispatch! {
 }
 
 #[inline(never)]
-fn any_instruction<'a>(cx: &Context<'a>, op: Op, offset: u32, words: &'a [u32]) -> Check {
+fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Check {
     let Some(facts) = Facts::of(op) else { fail!(cx, operands::OpcodeKnown, op) };
-    step(cx, (op, offset, words), Facts { signature: None, ..facts }, |cx, inst| {
+    step(cx, (op, words), Facts { signature: None, ..facts }, |cx, inst| {
         let operation;
         let (inst, row) = if op == Op::SpecConstantOp {
             operation = constants::operation(cx, inst)?;

@@ -86,7 +86,7 @@ pub(crate) fn misplaced(cx: &Context, op: Op, places: Place) -> Check {
 }
 
 /// After the last instruction.
-#[inline]
+#[inline(never)]
 pub(crate) fn end(cx: &Context) -> Check {
     require!(cx, cx.is_in(Place::MODULE), DefinitionEnded);
     cx.at.set(0);

@@ -21,7 +21,7 @@ fn parts<'a>(ty: &Type<'a>) -> &'a [Id] {
 
 /// The first type that logically matches this one. Any other id stands for itself.
 fn first_match(cx: &Context, id: Id) -> Id {
-    cx.types.shapes.get(&cx.arena, id.into()).map_or(id, |first| first.get())
+    cx.types.shapes.get(id.into()).map_or(id, |first| first.get())
 }
 
 /// Finds the first match of an array or struct, whose parts already have theirs.

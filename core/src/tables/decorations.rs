@@ -208,7 +208,7 @@ impl<'a> Context<'a> {
 
     #[inline(always)]
     pub(super) fn decorated(&self, def: Def<'a>) -> Option<&'a Decorated<'a>> {
-        if def.flags.has(Flags::DECORATED) { self.ids.decorated.get(def.slot) } else { None }
+        if def.flags.has(Flags::DECORATED) { self.records.decorated.get(def.slot) } else { None }
     }
 
     /// The id's own decorations.
@@ -260,7 +260,7 @@ impl<'a> Context<'a> {
                 let row = self.arena.keep(Decorated { own: none(), members: none(), slot: Cell::new(def.slot) })?;
                 record.set(Def {
                     flags: def.flags | Flags::DECORATED,
-                    slot: self.push(&self.ids.decorated, row)?,
+                    slot: self.push(&self.records.decorated, row)?,
                     ..def
                 });
                 row

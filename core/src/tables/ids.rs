@@ -34,7 +34,7 @@ flags! {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Def<'a> {
-    /// Where it is defined, or first mentioned.
+    /// Where it is defined.
     pub offset: u32,
     /// OpNop until it is defined.
     pub op: Op,
@@ -46,13 +46,18 @@ pub(crate) struct Def<'a> {
 }
 
 pub(crate) struct Ids<'a> {
-    /// Indexed by id. Empty if the bound is too sparse for that, and then `sparse` holds every record.
+    /// Indexed by id. Empty if the bound is too sparse for that, and then `Records::sparse` holds every record.
     direct: &'a [Cell<Def<'a>>],
-    sparse: Map<'a, Def<'a>>,
-    undefined: Def<'a>,
+    pub is_sparse: bool,
+    undefined: &'a Cell<Def<'a>>,
     /// Stands for the type of anything that has none. No class but `ANY` admits it.
     pub no_type: &'a Type<'a>,
     pub bound: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Records<'a> {
+    sparse: Map<'a, Def<'a>>,
     /// How many ids are mentioned but not yet defined.
     pub pending: Cell<u32>,
     pub(super) decorated: List<'a, &'a Decorated<'a>>,
@@ -60,66 +65,60 @@ pub(crate) struct Ids<'a> {
 
 impl<'a> Ids<'a> {
     #[inline(always)]
-    pub fn new(arena: &Arena<'a>, bound: u32, words: usize) -> Check<Self> {
+    pub fn new(arena: &Arena<'a>, records: &Records<'a>, bound: u32, words: usize) -> Check<Self> {
         let ty = arena.put(Type::NONE)?;
-        let undefined = Def { offset: 0, op: Op::Nop, flags: Flags::UNDEFINED, ty, slot: 0 };
-        let sparse = Map::default();
+        let blank = Def { offset: 0, op: Op::Nop, flags: Flags::UNDEFINED, ty, slot: 0 };
         // Compact ids come to about one in four words. A far larger bound would waste the scratch.
-        let is_dense = bound as usize <= words / 8 * 3 + 512;
-        if !is_dense {
-            sparse.prepare(arena, words / 2)?;
+        let is_sparse = bound as usize > words.max(640);
+        if is_sparse {
+            records.sparse.prepare(arena, words / 2)?;
         }
-        let direct = arena.slice(if is_dense { bound as usize } else { 0 }, |_| Cell::new(undefined))?;
-        Ok(Self {
-            direct,
-            sparse,
-            undefined,
-            no_type: arena.get(ty),
-            bound,
-            pending: Cell::new(0),
-            decorated: List::default(),
-        })
+        let direct = arena.slice(if is_sparse { 0 } else { bound as usize }, |_| Cell::new(blank))?;
+        Ok(Self { direct, is_sparse, undefined: arena.keep(Cell::new(blank))?, no_type: arena.get(ty), bound })
     }
 
     /// The record of an id that nothing has named.
     #[inline(always)]
     pub fn undefined(&self) -> Def<'a> {
-        self.undefined
+        self.undefined.get()
     }
 }
 
 impl<'a> Context<'a> {
     #[inline(always)]
     fn cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        self.ids.direct.get(id as usize).or_else(|| self.sparse_cell(id))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn sparse_cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        self.ids.sparse.get(&self.arena, id.into())
-    }
-
-    /// The record to write to, or `None` if the id is outside the bound.
-    #[inline(always)]
-    pub fn record(&self, id: Id) -> Check<Option<&'a Cell<Def<'a>>>> {
         match self.ids.direct.get(id as usize) {
-            Some(cell) => Ok(Some(cell).filter(|_| id != 0)),
-            None => self.sparse_record(id),
+            None if self.ids.is_sparse => self.sparse_cell(id),
+            cell => cell,
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn sparse_record(&self, id: Id) -> Check<Option<&'a Cell<Def<'a>>>> {
-        let is_in_bound = id != 0 && id < self.ids.bound;
-        is_in_bound.then(|| self.ids.sparse.entry(&self.arena, id.into(), self.ids.undefined)).transpose()
+    fn sparse_cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
+        self.records.sparse.get(id.into())
+    }
+
+    /// The record to write to. `None` if the id is outside the bound, or if the scratch has run out.
+    #[inline(always)]
+    pub fn record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
+        match self.ids.direct.get(id as usize) {
+            _ if id == 0 => None,
+            None if self.ids.is_sparse => self.sparse_record(id),
+            cell => cell,
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sparse_record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
+        (id < self.ids.bound).then(|| self.records.sparse.entry(&self.arena, id.into(), self.ids.undefined()).ok())?
     }
 
     /// Any word may be looked up: one that names nothing gives an undefined record.
     #[inline(always)]
     pub fn def(&self, id: Id) -> Def<'a> {
-        self.cell(id).map_or(self.ids.undefined, Cell::get)
+        self.cell(id).unwrap_or(self.ids.undefined).get()
     }
 
     /// The opcode that defines the id.

@@ -52,6 +52,13 @@ impl<'a> Context<'a> {
         rest.get(..(head >> 16) as usize).unwrap_or_default()
     }
 
+    /// The offset of each instruction, once the pass has been through them all.
+    pub fn offsets(&self) -> impl Iterator<Item = u32> {
+        let next = |&offset: &u32| Some(offset + self.words_at(offset).len() as u32);
+        core::iter::successors(Some(decode::HEADER_WORDS as u32), next)
+            .take_while(|&offset| !self.words_at(offset).is_empty())
+    }
+
     /// Rereads the instruction at an offset that the pass has been through. Offset zero gives an OpNop.
     pub fn inst_at(&self, offset: u32) -> Inst<'a> {
         let words = if offset == 0 { &[] } else { self.words_at(offset) };

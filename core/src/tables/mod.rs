@@ -17,20 +17,30 @@ pub(crate) use instruction::Inst;
 pub(crate) use types::{Holds, Measure, Pairing, Type};
 pub(crate) use variables::Variable;
 
-use crate::Options;
 use crate::arena::{Arena, Check, List};
 use crate::decode::Place;
+use crate::{Api, Options};
 use core::cell::Cell;
 
+/// What never changes during the pass. It holds no `Cell` itself, so the compiler can keep its fields in registers.
+/// The rest is reached as if it were part of this.
 pub(crate) struct Context<'a> {
     pub words: &'a [u32],
     pub options: &'a Options,
     pub arena: Arena<'a>,
+    pub ids: ids::Ids<'a>,
+    api: Api,
+    minor: u8,
+    state: &'a State<'a>,
+}
+
+#[derive(Default)]
+pub(crate) struct State<'a> {
     /// The offset of the instruction that a broken rule is reported at.
     pub at: Cell<u32>,
     pub place: Cell<Place>,
     pub module: module::Module,
-    pub ids: ids::Ids<'a>,
+    pub records: ids::Records<'a>,
     pub body: functions::Body<'a>,
     pub functions: functions::Functions<'a>,
     pub variables: variables::Variables<'a>,
@@ -42,27 +52,25 @@ pub(crate) struct Context<'a> {
     pub verdict: verdict::Verdict,
 }
 
+impl<'a> core::ops::Deref for Context<'a> {
+    type Target = State<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &State<'a> {
+        self.state
+    }
+}
+
 impl<'a> Context<'a> {
     #[inline(always)]
     pub fn new(arena: Arena<'a>, words: &'a [u32], options: &'a Options) -> Check<Self> {
         let [_, version, _, bound] = crate::decode::first(words);
-        let ids = ids::Ids::new(&arena, bound, words.len())?;
-        Ok(Self {
-            words,
-            options,
-            arena,
-            at: Cell::new(0),
-            place: Cell::new(Place::CAPABILITIES),
-            module: module::Module::new(options.env, (version >> 8) as u8),
-            ids,
-            body: Default::default(),
-            functions: Default::default(),
-            variables: Default::default(),
-            types: Default::default(),
-            after_globals: Default::default(),
-            at_end: Default::default(),
-            verdict: verdict::Verdict::new(options, words.len()),
-        })
+        let state = arena.keep(State::default())?;
+        state.place.set(Place::CAPABILITIES);
+        state.body.block.set(NO_BLOCK);
+        state.verdict.grant(options.work_budget.unwrap_or(64 * words.len() as u64 + (1 << 20)));
+        let ids = ids::Ids::new(&arena, &state.records, bound, words.len())?;
+        Ok(Self { words, options, arena, ids, api: options.env.api(), minor: (version >> 8) as u8, state })
     }
 
     /// Appends to a list in the scratch, and returns the new index.

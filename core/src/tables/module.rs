@@ -7,12 +7,14 @@ use core::cell::Cell;
 
 pub(crate) struct Bits<const WORDS: usize>([Cell<u32>; WORDS]);
 
-impl<const WORDS: usize> Bits<WORDS> {
+impl<const WORDS: usize> Default for Bits<WORDS> {
     #[inline(always)]
-    pub const fn new() -> Self {
+    fn default() -> Self {
         Self([const { Cell::new(0) }; WORDS])
     }
+}
 
+impl<const WORDS: usize> Bits<WORDS> {
     #[inline(always)]
     pub fn has(&self, bit: u16) -> bool {
         self.0.get(usize::from(bit / 32)).is_some_and(|word| word.get() & 1 << (bit % 32) != 0)
@@ -26,9 +28,8 @@ impl<const WORDS: usize> Bits<WORDS> {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Module {
-    api: Api,
-    minor: u8,
     pub capabilities: Bits<{ Capability::COUNT.div_ceil(32) }>,
     pub extensions: Bits<{ Extension::COUNT.div_ceil(32) }>,
     /// Whether a capability is declared that only an extension can make valid.
@@ -41,23 +42,6 @@ pub(crate) struct Module {
     pub source_end: Cell<u32>,
 }
 
-impl Module {
-    #[inline(always)]
-    pub fn new(env: Env, minor: u8) -> Self {
-        Self {
-            api: env.api(),
-            minor,
-            capabilities: Bits::new(),
-            extensions: Bits::new(),
-            awaits_extensions: Cell::new(false),
-            addressing: Cell::new(AddressingModel::Logical),
-            memory_model: Cell::new(None),
-            handle_width: Cell::new(0),
-            source_end: Cell::new(0),
-        }
-    }
-}
-
 impl Context<'_> {
     #[inline(always)]
     pub fn env(&self) -> Env {
@@ -66,23 +50,23 @@ impl Context<'_> {
 
     #[inline(always)]
     pub fn api(&self) -> Api {
-        self.module.api
+        self.api
     }
 
     #[inline(always)]
     pub fn is_vulkan(&self) -> bool {
-        self.module.api == Api::Vulkan
+        self.api == Api::Vulkan
     }
 
     #[inline(always)]
     pub fn is_opencl(&self) -> bool {
-        matches!(self.module.api, Api::OpenCl | Api::OpenClEmbedded)
+        matches!(self.api, Api::OpenCl | Api::OpenClEmbedded)
     }
 
     /// The module is SPIR-V 1.`minor`.
     #[inline(always)]
     pub fn minor(&self) -> u8 {
-        self.module.minor
+        self.minor
     }
 
     /// Whether the capability is declared or implied.

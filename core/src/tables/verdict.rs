@@ -2,9 +2,10 @@
 
 use super::Context;
 use crate::arena::{Check, Stop};
-use crate::{Diagnostic, Feature, Options, Outcome, Rule, Undecided};
+use crate::{Diagnostic, Feature, Outcome, Rule, Undecided};
 use core::cell::Cell;
 
+#[derive(Default)]
 pub(crate) struct Verdict {
     broken: Cell<Option<Diagnostic>>,
     missing: Cell<Option<Feature>>,
@@ -14,9 +15,8 @@ pub(crate) struct Verdict {
 
 impl Verdict {
     #[inline(always)]
-    pub fn new(options: &Options, words: usize) -> Self {
-        let budget = options.work_budget.unwrap_or(64 * words as u64 + (1 << 20));
-        Self { broken: Cell::new(None), missing: Cell::new(None), budget: Cell::new(budget.saturating_add(1)) }
+    pub fn grant(&self, steps: u64) {
+        self.budget.set(steps.saturating_add(1));
     }
 }
 

@@ -86,7 +86,7 @@ fn log(cx: &Context, id: Id) -> Check<u32> {
 /// A module-scope result that is made from a global carries it into each function that uses the result.
 #[cold]
 fn carry(cx: &Context, user: Id, id: Id) -> Check {
-    if cx.record(user)?.is_some() {
+    if cx.record(user).is_some() {
         cx.mark(user, Flags::WATCHED | Flags::CARRIER);
         let index = cx.push(&cx.variables.carried, (user, id))?;
         cx.variables.first_carried.entry(&cx.arena, user.into(), index)?;
@@ -100,8 +100,7 @@ fn log_carried(cx: &Context, mut next: u32) -> Check {
     let variables = &cx.variables;
     while let Some(user) = variables.uses.get(next) {
         next += 1;
-        let Some(first) =
-            cx.is(user, Flags::CARRIER).then(|| variables.first_carried.get(&cx.arena, user.into())).flatten()
+        let Some(first) = cx.is(user, Flags::CARRIER).then(|| variables.first_carried.get(user.into())).flatten()
         else {
             continue;
         };

@@ -191,7 +191,7 @@ fn laid_out_alike(cx: &Context, a: &Type, b: &Type, with_last: bool) -> Check<bo
         let key = u64::from(cx.def(a).offset) << 32 | u64::from(cx.def(b).offset) << 1 | u64::from(with_last);
         let (a, b) = (cx.ty(a), cx.ty(b));
         // A pair that differs ends the comparison with a broken rule, so one that was met before is alike.
-        if cx.variables.alike.get(&cx.arena, key).is_none() {
+        if cx.variables.alike.get(key).is_none() {
             cx.spend(1536 * (1 + a.operands.len() / 32))?;
             cx.variables.alike.entry(&cx.arena, key, ())?;
             if a.op != Op::TypeStruct || b.op != Op::TypeStruct || a.count != b.count {

@@ -179,7 +179,7 @@ impl<'a> Measurer<'_, 'a> {
     }
 
     fn kept(&self, ty: &Type) -> Option<Measure<'a>> {
-        self.cx.types.measures.get(&self.cx.arena, self.key(ty)).map(|measure| measure.get())
+        self.cx.types.measures.get(self.key(ty)).map(|measure| measure.get())
     }
 
     /// Measures a type, after the structs and arrays in it.

@@ -36,7 +36,7 @@ pub(super) fn root(cx: &Context, pointer: Id, through: Through) -> Check<Id> {
     let key = |id: Id| u64::from(id) << 2 | through as u64;
     let (mut root, mut steps) = (pointer, 0);
     while let Some(base) = step(cx, root, through) {
-        let known = if steps < SHORT { None } else { cx.variables.roots.get(&cx.arena, key(root)) };
+        let known = if steps < SHORT { None } else { cx.variables.roots.get(key(root)) };
         (root, steps) = (known.map_or(base, |known| known.get()), steps + 1);
     }
     let mut passed = pointer;

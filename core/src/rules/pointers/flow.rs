@@ -164,7 +164,7 @@ impl<'a> Graph<'_, 'a> {
     }
 
     fn known(&self, id: Id) -> Option<&'a Node<'a>> {
-        self.nodes.get(&self.cx.arena, Key::value(id).0)?.get()
+        self.nodes.get(Key::value(id).0)?.get()
     }
 
     fn has(&self, id: Id, facts: Facts) -> bool {
