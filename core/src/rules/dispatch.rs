@@ -269,6 +269,9 @@ fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Check {
         let operation;
         let (inst, row) = if op == Op::SpecConstantOp {
             operation = constants::operation(cx, inst)?;
+            if chains::is_chain(operation.op) {
+                return chains::specialized(cx, &operation);
+            }
             (&operation, signature::of(operation.op))
         } else {
             (inst, facts.signature)

@@ -23,10 +23,6 @@ rules! {
     HeldPointerMayVary: "{id} holds a logical pointer, which needs a variable-pointer capability for its storage class";
     TypeStaysPrivate: "{id} holds a type that only Function and Private variables can hold, not those in {StorageClass}";
     SmallTypeStorageEnabled: "{id} holds {n}-bit data, which no declared capability allows in {StorageClass}";
-    PushConstantIsStruct ["VUID-StandaloneSpirv-PushConstant-06808"]: "{id} must be a struct, to be in {StorageClass}";
-    BufferIsStruct ["VUID-StandaloneSpirv-Uniform-06807"]: "{id} must be a struct or an array of structs, to be in {StorageClass}";
-    UniformConstantIsHandle ["VUID-StandaloneSpirv-UniformConstant-04655"]:
-        "{id} must be an image, sampler, tensor or acceleration structure, or an array of them, to be in {StorageClass}";
     LongVectorStorage ["VUID-StandaloneSpirv-Type-12297"]: "{id} holds a vector of over four components, which cannot be in {StorageClass}";
     SpecializedVectorStorage ["VUID-StandaloneSpirv-Function-12294"]:
         "{id} holds a vector sized by specialization, which cannot be in a block in {StorageClass}";
@@ -125,22 +121,7 @@ fn global<'a>(cx: &Context<'a>, id: Id, storage: StorageClass, data: &Type<'a>) 
     match storage {
         In::Generic | In::PhysicalStorageBuffer => fail!(cx, VariableStorageExists, storage),
         In::Input | In::Output => {}
-        _ if cx.is_vulkan() && data.exists() => {
-            let element = data.unarrayed();
-            let is_handle = among!(
-                element.op,
-                TypeImage | TypeSampler | TypeSampledImage | TypeTensorARM | TypeAccelerationStructureKHR
-            );
-            match storage {
-                In::PushConstant => require!(cx, data.op == Op::TypeStruct, PushConstantIsStruct, data, storage),
-                In::Uniform | In::StorageBuffer => {
-                    require!(cx, element.op == Op::TypeStruct, BufferIsStruct, data, storage)
-                }
-                In::UniformConstant => require!(cx, is_handle, UniformConstantIsHandle, data, storage),
-                _ => {}
-            }
-            invariant_members(cx, id, data)?;
-        }
+        _ if cx.is_vulkan() => invariant_members(cx, id, data)?,
         _ => {}
     }
     if data.reaches.has(UNUSUAL) {

@@ -23,6 +23,8 @@ rules! {
     ElementStorage ["VUID-StandaloneSpirv-Base-07650"]: "Vulkan has no pointer arithmetic in {StorageClass}";
     WorkgroupElementEnabled ["VUID-StandaloneSpirv-Base-07651"]: "pointer arithmetic in {StorageClass} needs the VariablePointers capability";
     BufferElementEnabled ["VUID-StandaloneSpirv-Base-07652"]: "pointer arithmetic in {StorageClass} needs a variable-pointer capability";
+    SpecializedChainFits stricter("SPIR-V 3.3.7, OpSpecConstantOp"):
+        "an access chain takes a pointer and integers, and gives a pointer into the same storage class";
     RawChainResult: "result type {id} must point into a buffer, and not to an array, a matrix or a struct";
     RawChainKeepsStorage stricter("SPV_NV_raw_access_chains"): "base {id} must be a pointer into {StorageClass}, as the result is";
     RawStrideIsConstant: "stride {id} must be an integer OpConstant, and not zero with RobustnessPerElementNV";
@@ -40,6 +42,10 @@ pub(crate) fn is_untyped(op: Op) -> bool {
             | UntypedPtrAccessChainKHR
             | UntypedInBoundsPtrAccessChainKHR
     )
+}
+
+pub(crate) fn is_chain(op: Op) -> bool {
+    among!(op, AccessChain | InBoundsAccessChain) || has_element(op) || is_untyped(op)
 }
 
 pub(crate) fn has_element(op: Op) -> bool {
@@ -178,6 +184,19 @@ pub(crate) fn untyped_chain<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         arithmetic(cx, inst, base, data, element)?;
     }
     explicit_layout::untyped(cx, result.storage, data)
+}
+
+/// An access chain as the operation of OpSpecConstantOp. LLVM's translator gives these any pointee.
+pub(crate) fn specialized(cx: &Context, inst: &Inst) -> Check {
+    let operands = inst.skip(is_untyped(inst.op).into());
+    let [base] = operands.args();
+    let keeps_storage = inst.ty.is(Class::POINTER) && cx.type_of(base).storage == inst.ty.storage;
+    require!(
+        cx,
+        keeps_storage && operands.from(1).iter().all(|&index| cx.type_of(index).is(Class::INT)),
+        SpecializedChainFits
+    );
+    Ok(())
 }
 
 pub(crate) fn raw_chain(cx: &Context, inst: &Inst) -> Check {

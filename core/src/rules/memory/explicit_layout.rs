@@ -22,7 +22,8 @@ rules! {
     MembersDoNotOverlap: "in {id}, member {n} is at offset {n}, but the member before it and its padding end at {n}";
     RuntimeArrayIsLast ["VUID-StandaloneSpirv-OpTypeRuntimeArray-04680"]: "in {id}, runtime array member {n} must have the highest offset";
     VectorDoesNotStraddle: "in {id}, part {n} is or holds a vector that improperly straddles a 16-byte boundary";
-    MatrixPaddingIsFree stricter("Vulkan, Offset and Stride Assignment"): "in {id}, member {n} is in the padding of the matrix before it";
+    SamplerOffsetIsAligned ["VUID-RuntimeSpirv-samplerDescriptorAlignment-11476"]: "in {id}, sampler member {n} is at offset {n}, which is not a multiple of {n}";
+    ImageOffsetIsAligned ["VUID-RuntimeSpirv-imageDescriptorAlignment-11477"]: "in {id}, image member {n} is at offset {n}, which is not a multiple of {n}";
     HugePartIsLast stricter("Vulkan, Offset and Stride Assignment"): "in {id}, a part runs past 4 GiB and overlaps the next";
     ShaderRecordIsLaidOut stricter("Vulkan, Offset and Stride Assignment"): "shader record {id} lacks an offset or a stride, or has one that is misaligned or overlaps";
 }
@@ -361,7 +362,7 @@ impl<'a> Measurer<'_, 'a> {
 
     /// Goes through a struct's members by rising offset.
     fn place(&self, ty: &Type, members: &[(u32, u32, Matrices)], measure: &mut Measure<'a>) -> Check {
-        let (cx, mut free, mut free_of_matrix) = (self.cx, 0, 0);
+        let (cx, mut free) = (self.cx, 0);
         for (place, &(offset, index, matrices)) in (1..).zip(members) {
             let member = cx.member(ty, index);
             let mut part = self.part(member, matrices)?;
@@ -376,21 +377,19 @@ impl<'a> Measurer<'_, 'a> {
             }
             let is_last = place == members.len();
             measure.require(cx, is_last || member.op != Op::TypeRuntimeArray, &RuntimeArrayIsLast, [ty.id, index])?;
-            measure.require(
-                cx,
-                offset.is_multiple_of(part.alignment),
-                &OffsetIsAligned,
-                [ty.id, index, offset, part.alignment],
-            )?;
+            let rule = match member.op {
+                Op::TypeSampler => &SamplerOffsetIsAligned,
+                Op::TypeImage => &ImageOffsetIsAligned,
+                _ => &OffsetIsAligned,
+            };
+            measure.require(cx, offset.is_multiple_of(part.alignment), rule, [ty.id, index, offset, part.alignment])?;
             measure.require(cx, offset >= free, &MembersDoNotOverlap, [ty.id, index, offset, free])?;
-            measure.require(cx, offset >= free_of_matrix, &MatrixPaddingIsFree, [ty.id, index])?;
             measure.require(cx, !measure.is_huge, &HugePartIsLast, [ty.id])?;
             measure.include(&part, index, offset);
             measure.end_with(&part, offset.into());
             let padded =
                 if self.rules == Rules::Scalar { measure.size } else { round_up(measure.size, part.alignment) };
             free = if among!(member.op, TypeArray | TypeStruct) { padded } else { measure.size };
-            free_of_matrix = if member.op == Op::TypeMatrix { padded } else { 0 };
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The decorations that a global variable needs in order to be bound.
+//! The type and the decorations that a global variable needs in order to be bound.
 
 use super::{explicit_layout, heaps};
 use crate::rules::prelude::*;
@@ -6,6 +6,10 @@ use crate::tables::{Variable, kinds};
 use StorageClass as In;
 
 rules! {
+    PushConstantIsStruct ["VUID-StandaloneSpirv-PushConstant-06808"]: "{id} must be a struct, to be in {StorageClass}";
+    BufferIsStruct ["VUID-StandaloneSpirv-Uniform-06807"]: "{id} must be a struct or an array of structs, to be in {StorageClass}";
+    UniformConstantIsHandle ["VUID-StandaloneSpirv-UniformConstant-04655"]:
+        "{id} must be an image, sampler, tensor or acceleration structure, or an array of them, to be in {StorageClass}";
     BufferIsBlock ["VUID-StandaloneSpirv-PushConstant-06675"]: "{id} must be decorated Block, to be in {StorageClass}";
     UniformIsBlock ["VUID-StandaloneSpirv-Uniform-06676"]: "{id} must be decorated Block or BufferBlock, to be in {StorageClass}";
     OutermostStructIsBlock ["VUID-StandaloneSpirv-PushConstant-06675"] stricter("Vulkan, Standalone SPIR-V Validation"):
@@ -45,6 +49,18 @@ fn in_vulkan<'a>(cx: &Context<'a>, variable: &Variable<'a>) -> Check {
         require!(cx, storage == In::UniformConstant, *rule, id);
     }
     let block = data.unarrayed();
+    match storage {
+        In::PushConstant => require!(cx, data.op == Op::TypeStruct, PushConstantIsStruct, data, storage),
+        In::Uniform | In::StorageBuffer => require!(cx, block.op == Op::TypeStruct, BufferIsStruct, data, storage),
+        In::UniformConstant => {
+            let is_handle = among!(
+                block.op,
+                TypeImage | TypeSampler | TypeSampledImage | TypeTensorARM | TypeAccelerationStructureKHR
+            );
+            require!(cx, is_handle || !data.exists(), UniformConstantIsHandle, data, storage);
+        }
+        _ => {}
+    }
     if matches!(storage, In::Uniform | In::StorageBuffer | In::PushConstant) {
         let rule = if storage == In::Uniform { &UniformIsBlock } else { &BufferIsBlock };
         let is_old_style = block.decorations.has(cx, Decoration::BufferBlock);
