@@ -24,8 +24,7 @@ signatures! { row(Op) {
     ConstantSampler: () -> Class::SAMPLER;
     ConstantSizeOfEXT: () -> Class::INT32.or(Class::INT.bits(64));
     ConstantFunctionPointerINTEL: () -> Class::POINTER;
-    ConstantDataKHR: () -> INT_ARRAY;
-    #[stricter] SpecConstantDataKHR: () -> INT_ARRAY;
+    ConstantDataKHR | SpecConstantDataKHR: () -> INT_ARRAY;
 }}
 
 /// Checks the last word of a literal of that type.
@@ -69,8 +68,7 @@ pub(crate) fn replicate(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn null(cx: &Context, inst: &Inst) -> Check {
-    let is_nullable = !inst.ty.holds.has(Holds::NOT_NULLABLE);
-    require!(cx, is_nullable, TypeHasNull, inst.ty);
+    require!(cx, !inst.ty.holds.has(Holds::NOT_NULLABLE), TypeHasNull, inst.ty);
     Ok(())
 }
 

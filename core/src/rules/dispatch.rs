@@ -170,7 +170,7 @@ dispatch! {
         ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => constants::replicate,
         ConstantNull => constants::null,
         ConstantSizeOfEXT => constants::size_of,
-        ConstantDataKHR => constants::data,
+        ConstantDataKHR | SpecConstantDataKHR => constants::data,
         ConstantFunctionPointerINTEL => deferred,
         Undef | PoisonKHR => miscellany::undefined,
 

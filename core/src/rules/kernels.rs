@@ -84,8 +84,9 @@ pub(crate) fn pipe(cx: &Context, inst: &Inst) -> Check {
     let op = inst.op;
     let reads = among!(op, ReadPipe | ReservedReadPipe | ReserveReadPipePackets | CommitReadPipe)
         || among!(op, GroupReserveReadPipePackets | GroupCommitReadPipe);
+    let has_scope = (Op::GroupReserveReadPipePackets.0..=Op::GroupCommitWritePipe.0).contains(&op.0);
     // The row has placed the only pipe and the only pointer.
-    for &id in inst.operands {
+    for &id in inst.from(has_scope.into()) {
         let ty = cx.type_of(id);
         if ty.op == Op::TypePipe {
             let [access] = ty.args().map(AccessQualifier);

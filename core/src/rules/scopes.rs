@@ -8,7 +8,7 @@ rules! {
     ScopeOrSemanticsIsFixed: "in a shader, {id} must be a constant that specialization cannot change, as it is a scope or memory semantics";
     ScopeKnown: "{id} has the value {n}, which is no scope";
     NonUniformScope: "the scope of {Op} cannot be {Scope}";
-    GroupScope stricter("SPIR-V 3.3.21"): "{id} must be a 32-bit integer that gives the Workgroup or Subgroup scope";
+    GroupScope stricter("SPIR-V 3.3.21"): "{id} must be a 32-bit integer that gives a scope, which in Vulkan and OpenCL is Workgroup or Subgroup";
     MemoryScopeEnabled: "memory scope {Scope} needs the {Capability} capability";
 
     ExecutionScopeInVulkan ["VUID-StandaloneSpirv-None-04636"]: "an execution scope must be Workgroup or Subgroup, not {Scope}";
