@@ -144,16 +144,14 @@ fn bits(ty: &Type) -> u64 {
 pub(crate) fn bitcast(cx: &Context, inst: &Inst) -> Check {
     let [value] = inst.args();
     let (from, to, plain) = (cx.type_of(value), inst.ty, Class::NUMBER.in_shape(PLAIN));
-    if !(from.is(plain) && to.is(plain)) && !compares_sizes(cx, inst, from)? {
-        return Ok(());
-    }
-    require!(cx, bits(from) == bits(to), BitcastKeepsSize, from, to);
+    let have_sizes = from.is(plain) && to.is(plain) || unusual_bitcast(cx, inst, from)?;
+    require!(cx, !have_sizes || bits(from) == bits(to), BitcastKeepsSize, from, to);
     Ok(())
 }
 
 /// Checks a bitcast of pointers, cooperative matrices or id-sized vectors. Returns whether both have a size.
 #[cold]
-fn compares_sizes(cx: &Context, inst: &Inst, from: &Type) -> Check<bool> {
+fn unusual_bitcast(cx: &Context, inst: &Inst, from: &Type) -> Check<bool> {
     let to = inst.ty;
     for (ty, other) in [(to, from), (from, to)] {
         let is_id_sized = ty.is(Class::COOP_MATRIX.or(Class::ID_VECTOR));
