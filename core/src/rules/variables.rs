@@ -19,6 +19,7 @@ rules! {
     InitializerAllowedInVulkan ["VUID-StandaloneSpirv-OpVariable-04651"]: "a variable in {StorageClass} cannot have an initializer";
     WorkgroupInitializerIsNull ["VUID-StandaloneSpirv-OpVariable-04734"]: "Workgroup initializer {id} must be an OpConstantNull";
     BooleansStayInternal: "{id} holds a Boolean, which has no representation in {StorageClass}";
+    BooleanVectorsStayInternal stricter("SPIR-V 3.3.6, OpTypeBool"): "{id} holds Booleans, which have no representation in {StorageClass}";
     InterfaceBooleanIsBuiltIn ["VUID-StandaloneSpirv-Input-07290"]: "{id} holds a Boolean, which only a built-in can in {StorageClass}";
     HeldPointerMayVary: "{id} holds a logical pointer, which needs a variable-pointer capability for its storage class";
     TypeStaysPrivate: "{id} holds a type that only Function and Private variables can hold, not those in {StorageClass}";
@@ -203,9 +204,10 @@ fn booleans(cx: &Context, id: Id, storage: StorageClass, data: &Type) -> Check {
         | In::TileAttachmentQCOM
         | In::CodeSectionINTEL
         | In::DeviceOnlyALTERA
-        | In::HostOnlyALTERA => {
-            fail!(cx, BooleansStayInternal, data, storage)
-        }
+        | In::HostOnlyALTERA => cx.broken(
+            if data.holds.has(Holds::ID_VECTOR) { &BooleanVectorsStayInternal } else { &BooleansStayInternal },
+            [data.id, storage.0],
+        )?,
         _ => {}
     }
     Ok(())

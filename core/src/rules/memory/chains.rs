@@ -72,7 +72,7 @@ pub(crate) fn meets_matrix<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> bool {
             _ => ty.element(),
         };
     }
-    ty.is_matrices()
+    ty.op == Op::TypeMatrix
 }
 
 /// The type that the indexes select.

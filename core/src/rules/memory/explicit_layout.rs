@@ -17,6 +17,10 @@ rules! {
     MatrixHasLayout: "in {id}, member {n} needs RowMajor or ColMajor, and a MatrixStride other than zero";
     ArrayHasStride: "{id} needs an ArrayStride other than zero";
     OffsetIsAligned: "in {id}, member {n} is at offset {n}, which is not a multiple of its alignment, {n}";
+    BufferOffsetIsAligned ["VUID-RuntimeSpirv-bufferDescriptorAlignment-11478"]: "in {id}, buffer member {n} is at offset {n}, which is not a multiple of {n}";
+    AccelerationStructureOffsetIsAligned ["VUID-RuntimeSpirv-bufferDescriptorAlignment-11479"]:
+        "in {id}, acceleration structure member {n} is at offset {n}, which is not a multiple of {n}";
+    TensorOffsetIsAligned ["VUID-RuntimeSpirv-tensorDescriptorAlignment-11480"]: "in {id}, tensor member {n} is at offset {n}, which is not a multiple of {n}";
     StrideIsAligned: "{id} has a stride of {n}, which is not a multiple of its alignment, {n}";
     StrideHoldsElement: "{id} has a stride of {n}, but what it steps over takes {n} bytes";
     MembersDoNotOverlap: "in {id}, member {n} is at offset {n}, but the member before it and its padding end at {n}";
@@ -260,7 +264,6 @@ impl<'a> Measurer<'_, 'a> {
             Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage if cx.has(Capability::BindlessTextureNV) => {
                 Measure::plain(handle_bytes, handle_bytes)
             }
-            Op::TypeTensorARM => Measure::plain(0, 1),
             _ => Measure::plain(cx.descriptor_layout(leaf).size, cx.descriptor_layout(leaf).alignment),
         };
         if !ty.is_array() {
@@ -380,6 +383,9 @@ impl<'a> Measurer<'_, 'a> {
             let rule = match member.op {
                 Op::TypeSampler => &SamplerOffsetIsAligned,
                 Op::TypeImage => &ImageOffsetIsAligned,
+                Op::TypeBufferEXT => &BufferOffsetIsAligned,
+                Op::TypeAccelerationStructureKHR => &AccelerationStructureOffsetIsAligned,
+                Op::TypeTensorARM => &TensorOffsetIsAligned,
                 _ => &OffsetIsAligned,
             };
             measure.require(cx, offset.is_multiple_of(part.alignment), rule, [ty.id, index, offset, part.alignment])?;

@@ -251,10 +251,7 @@ impl<'a> Graph<'_, 'a> {
                     initializer.map_or(Ok(()), |id| self.edge(Key::value(id), result, Facts::THROUGH_MEMORY))?;
                 }
             }
-            op if among!(op, AccessChain | InBoundsAccessChain)
-                || chains::has_element(op)
-                || chains::is_untyped(op) =>
-            {
+            op if chains::is_chain(op) => {
                 let (base, data, indexes) = chains::parts(cx, inst);
                 facts |= (Facts::IN_MATRIX | Facts::IN_MATRIX_SOMEHOW).when(chains::meets_matrix(cx, inst));
                 let keeps_target = is_private(inst.ty) || indexes.is_empty();

@@ -135,7 +135,10 @@ pub(crate) fn address_derived<'a>(cx: &Context<'a>, inst: &Inst<'a>) {
     let (base, data, _) = chains::parts(cx, inst);
     let is_inherited =
         cx.is(base, Flags::WATCHED) && among!(cx.op_of(base), AccessChain | InBoundsAccessChain | PtrAccessChain);
-    if is_inherited || data.holds.has(Holds::MATRIX) && chains::meets_matrix(cx, inst) {
+    if is_inherited
+        || inst.ty.element().is_matrices()
+        || data.holds.has(Holds::MATRIX) && chains::meets_matrix(cx, inst)
+    {
         cx.mark(inst.result, Flags::WATCHED);
     }
 }
