@@ -1,13 +1,14 @@
 //! Annotation instructions, which apply decorations. `decorations` judges each target where it is defined.
 
 use super::prelude::*;
-use super::{decorations, definitions, operands, signature};
+use super::{decorations, definitions, gates, operands, signature};
 use crate::tables::{Decorations, Kinds, kinds};
 
 rules! {
     DecorationFitsAnnotation: "{Op} cannot apply {Decoration}";
     StringAnnotationFits stricter("SPIR-V 3.3.3, OpDecorateString"): "{Op} cannot apply {Decoration}, which takes no string";
     NoGlslLayouts ["VUID-StandaloneSpirv-GLSLShared-04669"]: "Vulkan does not have the {Decoration} decoration";
+    RoundingModeEnabled: "in Vulkan, FPRoundingMode needs a capability for 16-bit storage";
     FastMathTransformImplies: "AllowTransform needs both AllowContract and AllowReassoc";
     FastMathOrNoContraction: "{id} cannot have both FPFastMathMode and NoContraction";
     GroupIsGroup: "{id} must be an OpDecorationGroup";
@@ -105,6 +106,7 @@ fn unusual_decoration(cx: &Context, inst: &Inst, before: Kinds) -> Check {
     match Decoration(kind) {
         Decoration::GLSLShared | Decoration::GLSLPacked => require!(cx, !cx.is_vulkan(), NoGlslLayouts, kind),
         Decoration::NoContraction => require!(cx, !before.has(kinds!(FPFastMathMode)), FastMathOrNoContraction, target),
+        Decoration::FPRoundingMode => require!(cx, !cx.is_vulkan() || gates::stores_16_bits(cx), RoundingModeEnabled),
         Decoration::FPFastMathMode => {
             require!(cx, !before.has(kinds!(NoContraction)), FastMathOrNoContraction, target);
             let (mode, implied) = (FPFastMathMode(mode), FPFastMathMode::AllowContract | FPFastMathMode::AllowReassoc);

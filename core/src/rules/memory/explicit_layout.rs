@@ -12,7 +12,7 @@ use StorageClass as In;
 rules! {
     LayoutOnlyWhereExplicit ["VUID-StandaloneSpirv-None-10684"]: "{id} has layout decorations, which {StorageClass} does not take";
     DescriptorArrayHasNoStride ["VUID-StandaloneSpirv-None-10684"]: "{id} is an array of descriptors, so it cannot have a stride";
-    UntypedWorkgroupIsBlock ["VUID-StandaloneSpirv-None-10684"]: "untyped Workgroup variable {id} must have a Block as its data type";
+    UntypedWorkgroupHasLayout ["VUID-StandaloneSpirv-None-10684"]: "untyped Workgroup variable {id} must have a Block as its data type";
     MemberHasOffset: "in {id}, member {n} needs an Offset";
     MatrixHasLayout: "in {id}, member {n} needs RowMajor or ColMajor, and a MatrixStride other than zero";
     ArrayHasStride: "{id} needs an ArrayStride other than zero";
@@ -20,7 +20,7 @@ rules! {
     BufferOffsetIsAligned ["VUID-RuntimeSpirv-bufferDescriptorAlignment-11478"]: "in {id}, buffer member {n} is at offset {n}, which is not a multiple of {n}";
     AccelerationStructureOffsetIsAligned ["VUID-RuntimeSpirv-bufferDescriptorAlignment-11479"]:
         "in {id}, acceleration structure member {n} is at offset {n}, which is not a multiple of {n}";
-    TensorOffsetIsAligned ["VUID-RuntimeSpirv-tensorDescriptorAlignment-11480"]: "in {id}, tensor member {n} is at offset {n}, which is not a multiple of {n}";
+    TensorOffsetIsAligned ["VUID-RuntimeSpirv-tensorDescriptorAlignment-11480"] stricter("Vulkan, Runtime SPIR-V Validation"): "in {id}, tensor member {n} is at offset {n}, which is not a multiple of {n}";
     StrideIsAligned: "{id} has a stride of {n}, which is not a multiple of its alignment, {n}";
     StrideHoldsElement: "{id} has a stride of {n}, but what it steps over takes {n} bytes";
     MembersDoNotOverlap: "in {id}, member {n} is at offset {n}, but the member before it and its padding end at {n}";
@@ -71,7 +71,7 @@ pub(super) fn untyped_variable<'a>(cx: &Context<'a>, id: Id, storage: StorageCla
     require!(
         cx,
         storage != In::Workgroup || data.unarrayed().decorations.has(cx, Decoration::Block),
-        UntypedWorkgroupIsBlock,
+        UntypedWorkgroupHasLayout,
         id
     );
     untyped(cx, storage, data)
@@ -264,6 +264,7 @@ impl<'a> Measurer<'_, 'a> {
             Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage if cx.has(Capability::BindlessTextureNV) => {
                 Measure::plain(handle_bytes, handle_bytes)
             }
+            Op::TypeTensorARM => Measure::plain(0, 1),
             _ => Measure::plain(cx.descriptor_layout(leaf).size, cx.descriptor_layout(leaf).alignment),
         };
         if !ty.is_array() {
@@ -385,12 +386,20 @@ impl<'a> Measurer<'_, 'a> {
                 Op::TypeImage => &ImageOffsetIsAligned,
                 Op::TypeBufferEXT => &BufferOffsetIsAligned,
                 Op::TypeAccelerationStructureKHR => &AccelerationStructureOffsetIsAligned,
-                Op::TypeTensorARM => &TensorOffsetIsAligned,
                 _ => &OffsetIsAligned,
             };
             measure.require(cx, offset.is_multiple_of(part.alignment), rule, [ty.id, index, offset, part.alignment])?;
             measure.require(cx, offset >= free, &MembersDoNotOverlap, [ty.id, index, offset, free])?;
             measure.require(cx, !measure.is_huge, &HugePartIsLast, [ty.id])?;
+            if member.op == Op::TypeTensorARM {
+                let alignment = cx.descriptor_layout(member).alignment;
+                measure.require(
+                    cx,
+                    offset.is_multiple_of(alignment),
+                    &TensorOffsetIsAligned,
+                    [ty.id, index, offset, alignment],
+                )?;
+            }
             measure.include(&part, index, offset);
             measure.end_with(&part, offset.into());
             let padded =
