@@ -69,3 +69,11 @@ macro_rules! flags {
 macro_rules! among {
     ($op:expr, $($name:ident)|+) => { matches!($op, $($crate::grammar::Op::$name)|+) };
 }
+
+/// Marks a call off the usual path of a rule that has a `quick` arm. See [`Context::quickly`](crate::tables::Context::quickly).
+macro_rules! rare {
+    ($cx:expr, $call:expr) => {{
+        $cx.leave_quick()?;
+        $call
+    }};
+}

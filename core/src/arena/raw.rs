@@ -16,6 +16,7 @@ const ALIGN: usize = 8;
 type Brand<'a> = PhantomData<Cell<&'a ()>>;
 
 /// It holds no `Cell` itself, so the compiler knows that `base` never changes.
+#[derive(Clone, Copy)]
 pub(crate) struct Arena<'a> {
     base: NonNull<u8>,
     marks: &'a Marks,
@@ -100,7 +101,7 @@ impl<'a> Arena<'a> {
         self.marks.high.get() - self.marks.low.get()
     }
 
-    #[cold]
+    #[inline(always)]
     fn exhaust(&self) -> Stop {
         self.marks.exhausted.set(true);
         Stop
@@ -203,7 +204,7 @@ impl<'a, T: Copy + 'a> List<'a, T> {
     #[inline(always)]
     pub fn push(&self, arena: &Arena<'a>, value: T) -> Check<u32> {
         let index = self.len.get();
-        if index == self.capacity.get() {
+        if self.is_full() {
             self.grow(arena)?;
         }
         // SAFETY: `index < capacity`, and all other access to the room goes through `Cell`.
@@ -212,9 +213,14 @@ impl<'a, T: Copy + 'a> List<'a, T> {
         Ok(index)
     }
 
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.len.get() == self.capacity.get()
+    }
+
     #[cold]
     #[inline(never)]
-    fn grow(&self, arena: &Arena<'a>) -> Check {
+    pub fn grow(&self, arena: &Arena<'a>) -> Check {
         let capacity = self.capacity.get().saturating_mul(2).max(16);
         let start = arena.reserve::<T>(capacity as usize)?;
         if !self.is_empty() {

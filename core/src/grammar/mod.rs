@@ -96,6 +96,7 @@ pub struct Gate {
     extensions: u8,
 }
 
+#[inline(always)]
 const fn run<T>(items: &[T], start: usize, len: usize) -> &[T] {
     match items.split_at_checked(start) {
         Some((_, rest)) if len <= rest.len() => rest.split_at(len).0,
@@ -104,7 +105,7 @@ const fn run<T>(items: &[T], start: usize, len: usize) -> &[T] {
 }
 
 impl Kind {
-    #[inline]
+    #[inline(always)]
     const fn table(self) -> rows::Table {
         match run(&TABLES, self.0 as usize, 1) {
             [table] => *table,
@@ -129,7 +130,7 @@ impl Kind {
     }
 
     /// The table's slots. Those of unassigned values hold `u32::MAX`.
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn slots(self) -> &'static [Entry] {
         run(&ENTRIES, self.table().start as usize, self.table().len as usize)
     }
@@ -143,7 +144,14 @@ impl Kind {
         }
     }
 
+    /// Whether the value is found without a search.
+    #[inline(always)]
+    pub(crate) const fn is_dense(self, value: u32) -> bool {
+        value < self.table().dense as u32
+    }
+
     /// The last sorted slot whose value is at most `value`.
+    #[inline(never)]
     const fn search(self, value: u32) -> usize {
         let mut low = self.table().dense as usize;
         let mut len = self.slots().len().saturating_sub(low);
@@ -158,9 +166,10 @@ impl Kind {
     }
 
     /// The instruction or enumerant with this number. For a mask, ask for one bit at a time.
-    #[inline]
+    #[inline(always)]
     pub fn entry(self, value: u32) -> Option<&'static Entry> {
-        self.slots().get(self.slot(value)?)
+        let slot = if self.is_dense(value) { value as usize } else { self.search(value) };
+        self.slots().get(slot).filter(|entry| entry.value == value)
     }
 
     /// Every instruction or enumerant of the kind, by rising number.
@@ -192,6 +201,19 @@ impl Entry {
         }
     }
 
+    /// Entries with the same gate share this number. Zero is for those that have none.
+    #[inline(always)]
+    pub(crate) const fn gate_number(&self) -> u16 {
+        self.gate
+    }
+
+    /// How many words its parameters take, if it has none or one number.
+    #[inline(always)]
+    pub(crate) const fn plain_parameters(&self) -> Option<usize> {
+        // The generator puts those two lists first.
+        if self.operands < 2 { Some(self.operands as usize) } else { None }
+    }
+
     /// What enables it, or `None` if every module may use it.
     #[inline]
     pub const fn gate(&self) -> Option<&'static Gate> {
@@ -200,6 +222,8 @@ impl Entry {
 }
 
 impl Gate {
+    pub(crate) const COUNT: usize = GATES.len();
+
     /// The capabilities of which one is needed. For a capability, those that it implies.
     #[inline]
     pub fn capabilities(&self) -> impl ExactSizeIterator<Item = Capability> + Clone + use<> {

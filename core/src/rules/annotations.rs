@@ -69,7 +69,7 @@ fn takes_ids(kind: Decoration) -> bool {
 fn link<'a>(cx: &Context<'a>, target: Id, member: Option<u32>, added: Kinds) -> Check<Decorations<'a>> {
     let record = definitions::mention(cx, target, Flags::NONE)?;
     if !record.get().flags.has(Flags::UNDEFINED) {
-        cx.check_at_end()?;
+        rare!(cx, cx.check_at_end()?);
     }
     cx.decorate(record, member, added)
 }
@@ -78,13 +78,17 @@ fn link<'a>(cx: &Context<'a>, target: Id, member: Option<u32>, added: Kinds) -> 
 #[inline(always)]
 fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> {
     let Some((&kind, params)) = inst.from(index).split_first() else { fail!(cx, operands::OperandsComplete, inst.op) };
-    let expected = operands::enumerant(cx, Kind::Decoration, kind)?.operands();
-    let is_plain = match (expected, params) {
-        ([], []) | ([Operand { kind: Kind::LiteralInteger, .. }], [_]) => true,
-        ([Operand { kind: Kind::BuiltIn, .. }], &[built_in]) => {
+    let entry = operands::enumerant(cx, Kind::Decoration, kind)?;
+    let is_plain = match params {
+        _ if entry.plain_parameters() == Some(params.len()) => true,
+        &[built_in] if kind == Decoration::BuiltIn.0 => {
             operands::enumerant(cx, Kind::BuiltIn, built_in).map(|_| true)?
         }
-        _ => operands::list(cx, inst, Traits::TAKES_TYPES | Traits::TAKES_UNTYPED, expected, params).map(|()| false)?,
+        _ => {
+            let traits = Traits::TAKES_TYPES | Traits::TAKES_UNTYPED;
+            rare!(cx, operands::list(cx, inst, traits, entry.operands(), params)?);
+            false
+        }
     };
     Ok((Decoration(kind), is_plain))
 }
@@ -93,11 +97,10 @@ fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> 
 pub(crate) fn decorate(cx: &Context, inst: &Inst) -> Check {
     let ([target], (kind, is_plain)) = (inst.args(), decode(cx, inst, 1)?);
     let added = Kinds::of(kind);
-    let before = link(cx, target, None, added)?.kinds();
     if is_plain && !added.has(kinds!(GLSLShared | GLSLPacked | NoContraction)) {
-        return Ok(());
+        return link(cx, target, None, added).map(drop);
     }
-    unusual_decoration(cx, inst, before)
+    rare!(cx, unusual_decoration(cx, inst, link(cx, target, None, added)?.kinds()))
 }
 
 #[inline(never)]

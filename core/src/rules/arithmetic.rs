@@ -75,7 +75,7 @@ pub(crate) fn alike(cx: &Context, inst: &Inst, id: Id) -> Check {
 /// Integer operands may differ from the result in signedness, so their dimensions are compared one by one.
 #[inline(always)]
 pub(crate) fn integer(cx: &Context, inst: &Inst) -> Check {
-    if inst.ty.is(Class::SCALAR.or(Class::FIXED_VECTOR)) { Ok(()) } else { integer_dimensions(cx, inst) }
+    if inst.ty.is(Class::SCALAR.or(Class::FIXED_VECTOR)) { Ok(()) } else { rare!(cx, integer_dimensions(cx, inst)) }
 }
 
 #[cold]

@@ -116,7 +116,7 @@ fn tensor_slices(cx: &Context, inst: &Inst) -> Check {
 pub(crate) fn construct(cx: &Context, inst: &Inst) -> Check {
     let (ty, component) = (inst.ty, inst.ty.element());
     if !ty.is(Class::VECTOR) {
-        return constituents(cx, inst);
+        return rare!(cx, constituents(cx, inst));
     }
     let may_be_single = || ty.op != Op::TypeVector || cx.has(Capability::LongVectorEXT);
     require!(cx, inst.operands.len() >= 2 || may_be_single(), VectorHasTwoConstituents);
@@ -176,7 +176,7 @@ fn reaches(cx: &Context, inst: &Inst, expected: &Type) -> Check {
         ty = match ty.op {
             Op::TypeVector | Op::TypeMatrix | Op::TypeArray if index < ty.count => ty.element(),
             Op::TypeStruct if index < ty.count => cx.member(ty, index),
-            _ => unusual_part(cx, ty, index)?,
+            _ => rare!(cx, unusual_part(cx, ty, index)?),
         };
     }
     require!(cx, ty == expected, IndexedPartFits, expected, ty);

@@ -57,6 +57,7 @@ fn converted<'a>(cx: &Context<'a>, inst: &Inst) -> Check<&'a Type<'a>> {
     if from.is(PLAIN) && inst.ty.is(PLAIN) {
         signature::operand(cx, inst, value, Want::Counted(Class::ANY))?;
     } else {
+        cx.leave_quick()?;
         let transposes = cx.is_decorated(inst.result, Decoration::CooperativeMatrixTransposeEXT);
         matching::dimensions(cx, inst, from, if transposes { Change::Transpose } else { Change::Use })?;
     }
@@ -73,6 +74,7 @@ pub(crate) fn kind(cx: &Context, inst: &Inst) -> Check {
 }
 
 /// To another width or encoding.
+#[inline(always)]
 pub(crate) fn width(cx: &Context, inst: &Inst) -> Check {
     let (from, to) = (converted(cx, inst)?, inst.ty);
     let changes = if inst.op == Op::FConvert { from.element() != to.element() } else { from.width != to.width };
@@ -144,7 +146,7 @@ fn bits(ty: &Type) -> u64 {
 pub(crate) fn bitcast(cx: &Context, inst: &Inst) -> Check {
     let [value] = inst.args();
     let (from, to, plain) = (cx.type_of(value), inst.ty, Class::NUMBER.in_shape(PLAIN));
-    let have_sizes = from.is(plain) && to.is(plain) || unusual_bitcast(cx, inst, from)?;
+    let have_sizes = from.is(plain) && to.is(plain) || rare!(cx, unusual_bitcast(cx, inst, from)?);
     require!(cx, !have_sizes || bits(from) == bits(to), BitcastKeepsSize, from, to);
     Ok(())
 }

@@ -8,50 +8,47 @@ use super::*;
 use crate::arena::Check;
 use crate::decode::Traits;
 use crate::grammar::Op;
-use crate::pass::{Facts, step};
+use crate::pass::{Facts, Next, specialized, step};
 use crate::tables::{Context, Flags, Inst};
 
-type Handler = for<'a> fn(&Context<'a>, Op, &'a [u32]) -> Check;
+type Handler = for<'a> fn(&Context<'a>, Op, &'a [u32]) -> Next;
 
 /// Every common opcode is below this.
-const COMMON_OPCODES: usize = 320;
+const COMMON_OPCODES: usize = 256;
 
 #[inline(always)]
-pub(crate) fn instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Check {
+pub(crate) fn common<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
     match COMMON.get(usize::from(op.0)) {
         Some(handler) if cfg!(feature = "fast") => handler(cx, op, words),
-        _ => any_instruction(cx, op, words),
+        _ => Next::Again,
     }
 }
 
 macro_rules! dispatch {
+    (quick $quick:tt common $common:tt rare $rare:tt) => { dispatch!([true $quick, false $common] $rare); };
     (
-        common { $($first:ident $(| $more:ident)* => $common:expr,)* }
-        rare { $($($op:ident)|+ => $rare:expr,)* }
+        [$($is_quick:literal { $($first:ident $(| $more:ident)* => $common:expr,)* }),*]
+        { $($($op:ident)|+ => $rare:expr,)* }
     ) => {
         #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
         static COMMON: [Handler; COMMON_OPCODES] = {
-            let mut handlers = [any_instruction as Handler; COMMON_OPCODES];
-            $({
+            let mut handlers: [Handler; COMMON_OPCODES] = [|_, _, _| Next::Again; COMMON_OPCODES];
+            $($({
                 #[allow(non_snake_case)]
-                fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Check {
-                    // This copy then holds no look-up of sparse ids.
-                    if cx.ids.is_sparse {
-                        return any_instruction(cx, op, words);
-                    }
+                fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
                     let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
-                    step(cx, (op, words), const { Facts::of(Op::$first).unwrap() }, $common)
+                    specialized::<$is_quick>(cx, (op, words), const { Facts::of(Op::$first).unwrap() }, $common)
                 }
                 handlers[Op::$first.0 as usize] = $first;
                 $(handlers[Op::$more.0 as usize] = $first;)*
-            })*
+            })*)*
             handlers
         };
 
         #[inline(never)]
         fn rule<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
             match inst.op {
-                $(Op::$first $(| Op::$more)* => ($common)(cx, inst),)*
+                $($(Op::$first $(| Op::$more)* => ($common)(cx, inst),)*)*
                 $($(Op::$op)|+ => ($rare)(cx, inst),)*
                 _ => Ok(()),
             }
@@ -60,7 +57,7 @@ macro_rules! dispatch {
         #[test]
         fn opcodes_that_share_a_copy_of_the_pass_are_alike() {
             let facts = |op| Facts::of(op).map(|facts| (facts.plan, facts.entry.operands(), facts.entry.gate(), facts.signature));
-            for group in [$(&[Op::$first $(, Op::$more)*][..]),*] {
+            for group in [$($(&[Op::$first $(, Op::$more)*][..],)*)*] {
                 assert!(group.iter().all(|&op| facts(op) == facts(group[0])), "{group:?}");
             }
         }
@@ -79,27 +76,15 @@ fn deferred(cx: &Context, _: &Inst) -> Check {
 }
 
 dispatch! {
-    // Each arm gets its own copy of the pass. Opcodes that share an arm must decode alike and share a row.
-    common {
-        Capability => capabilities::declare,
+    // Each `quick` or `common` arm gets its own copy of the pass. Opcodes that share one must decode alike and share
+    // a row. A quick rule may be run twice, so it must change nothing before its last chance to give up.
+    quick {
         Name => debug::name,
-        MemberName => debug::member_name,
         Line => debug::line,
-
         Decorate => annotations::decorate,
         MemberDecorate => annotations::member_decorate,
-
-        TypeVoid => types::unique,
-        TypeInt => types::int,
-        TypeFloat => types::float,
-        TypeVector => types::vector,
-        TypePointer => types::pointer,
-        TypeFunction => types::function,
-
         Constant => constants::number,
-        ConstantComposite => constants::composite,
 
-        Variable => variables::variable,
         Load => access::load,
         Store => access::store,
         AccessChain | InBoundsAccessChain => chains::chain,
@@ -112,7 +97,6 @@ dispatch! {
         FAdd | FSub | FDiv => row_only,
         FMul => row_only,
         FNegate => row_only,
-        Dot => arithmetic::product,
         VectorTimesScalar => row_only,
         IAdd | ISub | SDiv => arithmetic::integer,
         IMul => arithmetic::integer,
@@ -123,43 +107,73 @@ dispatch! {
         FOrdEqual | FUnordEqual | FOrdNotEqual | FUnordNotEqual | FOrdLessThan | FUnordLessThan | FOrdGreaterThan
             | FUnordGreaterThan | FOrdLessThanEqual | FUnordLessThanEqual | FOrdGreaterThanEqual
             | FUnordGreaterThanEqual => row_only,
+        LogicalEqual | LogicalNotEqual | LogicalOr | LogicalAnd => row_only,
+        LogicalNot => row_only,
         Select => relational::select,
         Bitcast => conversion::bitcast,
-        UConvert => conversion::width,
         ConvertSToF | ConvertUToF => conversion::kind,
+        ConvertFToS => conversion::kind,
+        ConvertFToU => conversion::kind,
+        UConvert => conversion::width,
+        SConvert => conversion::width,
+    }
+    common {
+        Capability => capabilities::declare,
+        Extension => capabilities::extension,
+        ExtInstImport => extended::import,
+        MemoryModel => capabilities::memory_model,
+        EntryPoint => entry::points::declare,
+        ExecutionMode => entry::modes::declare,
+        Source => debug::source,
+        MemberName => debug::member_name,
 
+        TypeVoid => types::unique,
+        TypeBool => types::unique,
+        TypeInt => types::int,
+        TypeFloat => types::float,
+        TypeVector => types::vector,
+        TypeArray => types::array,
+        TypeStruct => types::structure,
+        TypePointer => types::pointer,
+        TypeFunction => types::function,
+        ConstantComposite => constants::composite,
+        Variable => variables::variable,
+
+        Dot => arithmetic::product,
+        MatrixTimesVector => arithmetic::product,
         ExtInst => extended::instruction,
 
         Function => functions::begin,
         FunctionParameter => functions::parameter,
         FunctionEnd => functions::end,
+        FunctionCall => functions::call,
         Label => branches::label,
         Phi => branches::phi,
+        LoopMerge => branches::loop_merge,
         SelectionMerge => branches::selection_merge,
         Branch => branches::branch,
         BranchConditional => branches::conditional,
         Return => functions::return_void,
+        ReturnValue => functions::return_value,
     }
     rare {
         ConditionalCapabilityINTEL => capabilities::declare,
-        Extension | ConditionalExtensionINTEL => capabilities::extension,
-        MemoryModel => capabilities::memory_model,
+        ConditionalExtensionINTEL => capabilities::extension,
         SamplerImageAddressingModeNV => capabilities::handle_width,
-        Source | SourceContinued => debug::source,
-        EntryPoint | ConditionalEntryPointINTEL => entry::points::declare,
-        ExecutionMode | ExecutionModeId => entry::modes::declare,
+        SourceContinued => debug::source,
+        ConditionalEntryPointINTEL => entry::points::declare,
+        ExecutionModeId => entry::modes::declare,
 
         DecorateId | MemberDecorateIdEXT => annotations::decorate_with_ids,
         DecorateString | MemberDecorateString => annotations::decorate_with_strings,
         GroupDecorate | GroupMemberDecorate => annotations::apply_group,
 
-        TypeBool | TypeSampler | TypeOpaque | TypeEvent | TypeDeviceEvent | TypeReserveId | TypeQueue | TypePipe
+        TypeSampler | TypeOpaque | TypeEvent | TypeDeviceEvent | TypeReserveId | TypeQueue | TypePipe
             | TypePipeStorage | TypeNamedBarrier | TypeAccelerationStructureKHR | TypeRayQueryKHR | TypeHitObjectNV
             | TypeHitObjectEXT | TypeTaskSequenceALTERA => types::unique,
         TypeVectorIdEXT => types::id_vector,
         TypeMatrix => types::matrix,
-        TypeArray | TypeRuntimeArray => types::array,
-        TypeStruct => types::structure,
+        TypeRuntimeArray => types::array,
         TypeUntypedPointerKHR => types::untyped_pointer,
         TypeForwardPointer => types::forward_pointer,
         TypeImage => images::types::image,
@@ -183,15 +197,14 @@ dispatch! {
         BitCastArrayQCOM | ExtractSubArrayQCOM => array_casts::between_arrays,
         CompositeConstructCoopMatQCOM | CompositeExtractCoopMatQCOM => array_casts::with_matrix,
         SNegate => arithmetic::integer,
-        VectorTimesMatrix | MatrixTimesVector | MatrixTimesMatrix | OuterProduct | Transpose => arithmetic::product,
+        VectorTimesMatrix | MatrixTimesMatrix | OuterProduct | Transpose => arithmetic::product,
         IAddCarry | ISubBorrow | UMulExtended | SMulExtended => arithmetic::extended,
         BitFieldInsert | BitFieldSExtract | BitFieldUExtract | BitReverse | BitCount => arithmetic::bit_field,
         DPdx | DPdy | Fwidth | DPdxFine | DPdyFine | FwidthFine | DPdxCoarse | DPdyCoarse
             | FwidthCoarse => arithmetic::derivative,
         SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat => dot_products::integer,
         FDot2MixAcc32VALVE | FDot2MixAcc16VALVE | FDot4MixAcc32VALVE => dot_products::mixed,
-        ConvertFToU | ConvertFToS => conversion::kind,
-        SConvert | FConvert => conversion::width,
+        FConvert => conversion::width,
         ConvertPtrToU | ConvertUToPtr => conversion::address,
         PtrCastToGeneric | GenericCastToPtr | GenericCastToPtrExplicit => conversion::generic,
         BitcastExtractEXT => conversion::bitcast_extract,
@@ -235,7 +248,6 @@ dispatch! {
         PtrEqual | PtrNotEqual | PtrDiff => chains::comparison,
         BufferPointerEXT => heaps::buffer_pointer,
 
-        ExtInstImport => extended::import,
         ExtInstWithForwardRefsKHR => extended::instruction,
 
         SampledImage => images::types::combine,
@@ -254,9 +266,6 @@ dispatch! {
             | ImageBlockMatchWindowSADQCOM | ImageBlockMatchGatherSSDQCOM | ImageBlockMatchGatherSADQCOM
             => images::processing::process,
 
-        FunctionCall => functions::call,
-        ReturnValue => functions::return_value,
-        LoopMerge => branches::loop_merge,
         Switch => branches::switch,
         NoLine => debug::no_line,
         Kill | TerminateInvocation | Unreachable | IgnoreIntersectionKHR | TerminateRayKHR => branches::exit,
@@ -266,9 +275,12 @@ dispatch! {
 }
 
 #[inline(never)]
-fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Check {
+pub(crate) fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Check {
     let Some(facts) = Facts::of(op) else { fail!(cx, operands::OpcodeKnown, op) };
-    step(cx, (op, words), Facts { signature: None, ..facts }, |cx, inst| {
+    if !cx.is_in(facts.plan.places) {
+        layout::advance(cx, op, facts.plan.places)?;
+    }
+    let is_unusual = step::<false>(cx, (op, words), Facts { signature: None, ..facts }, |cx, inst| {
         let operation;
         let (inst, row) = if op == Op::SpecConstantOp {
             operation = constants::operation(cx, inst)?;
@@ -281,7 +293,8 @@ fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Check {
         };
         row.map_or(Ok(()), |row| signature::check(cx, inst, row))?;
         rule(cx, inst)
-    })
+    })?;
+    if is_unusual { defined(cx, &cx.inst_at(cx.at.get())) } else { Ok(()) }
 }
 
 /// After the rule of an instruction whose result is decorated, storage-only or an unexpected logical pointer.
@@ -315,7 +328,7 @@ pub(crate) fn after_globals(cx: &Context) -> Check {
             _ => {}
         }
     }
-    Ok(())
+    entry::stages::settle(cx)
 }
 
 /// When every id is defined.

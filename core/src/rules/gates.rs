@@ -24,16 +24,21 @@ pub(crate) fn stores_16_bits(cx: &Context) -> bool {
     cx.has_any(&SIXTEEN_BIT_STORAGE)
 }
 
+/// Whether the module has the entry's version and capability. Most gates are shared, so the answer is kept.
 #[inline(always)]
-pub(crate) fn opcode(cx: &Context, op: Op, gate: &Gate) -> Check {
-    // An opcode's capability has a version and extensions of its own, which stand for the opcode's.
-    let is_enabled = gate.last == u8::MAX && gate.capabilities().any(|capability| cx.has(capability));
-    if is_enabled && !is_special(op) { Ok(()) } else { unusual_opcode(cx, op, gate) }
+fn is_open(cx: &Context, entry: &Entry) -> bool {
+    cx.module.open_gates.has(entry.gate_number())
 }
 
 #[inline(always)]
-fn is_special(op: Op) -> bool {
-    op == Op::TerminateInvocation || is_reserved(op)
+fn opens(cx: &Context, entry: &Entry, gate: &Gate) -> bool {
+    let has_capability = gate.capabilities().len() == 0 || gate.capabilities().any(|capability| cx.has(capability));
+    has_capability && (gate.first..=gate.last).contains(&cx.minor()) && cx.module.open_gates.insert(entry.gate_number())
+}
+
+#[inline(always)]
+pub(crate) fn opcode(cx: &Context, op: Op, entry: &Entry) -> Check {
+    if entry.gate_number() == 0 || is_open(cx, entry) { Ok(()) } else { rare!(cx, unusual_opcode(cx, op, entry)) }
 }
 
 #[inline(always)]
@@ -42,28 +47,27 @@ fn is_reserved(op: Op) -> bool {
 }
 
 #[inline(never)]
-fn unusual_opcode(cx: &Context, op: Op, gate: &Gate) -> Check {
+fn unusual_opcode(cx: &Context, op: Op, entry: &Entry) -> Check {
+    let Some(gate) = entry.gate().filter(|gate| !opens(cx, entry, gate)) else { return Ok(()) };
     require!(cx, !is_reserved(op), NotReserved, Kind::Op.0, op);
     let is_amd_group = (Op::GroupIAddNonUniformAMD.0..=Op::GroupSMaxNonUniformAMD.0).contains(&op.0);
     if !(is_amd_group && cx.has_extension(Extension::AMD_shader_ballot)) {
         capability(cx, Kind::Op, op.into(), gate)?;
     }
+    // An opcode's capability has a version and extensions of its own, which stand for the opcode's.
     let needs_version = gate.capabilities().len() == 0 || op == Op::TerminateInvocation || cx.minor() > gate.last;
     if needs_version { version(cx, Kind::Op, op.into(), gate) } else { Ok(()) }
 }
 
 #[inline(always)]
 pub(crate) fn enumerant(cx: &Context, kind: Kind, entry: &Entry) -> Check {
-    let Some(gate) = entry.gate() else { return Ok(()) };
-    let has_version = (gate.first..=gate.last).contains(&cx.minor());
-    if has_version && gate.capabilities().any(|capability| cx.has(capability)) {
-        return Ok(());
-    }
-    unusual_enumerant(cx, kind, entry.value, gate)
+    if is_open(cx, entry) { Ok(()) } else { rare!(cx, unusual_enumerant(cx, kind, entry)) }
 }
 
 #[inline(never)]
-fn unusual_enumerant(cx: &Context, kind: Kind, value: u32, gate: &Gate) -> Check {
+fn unusual_enumerant(cx: &Context, kind: Kind, entry: &Entry) -> Check {
+    let Some(gate) = entry.gate().filter(|gate| !opens(cx, entry, gate)) else { return Ok(()) };
+    let value = entry.value;
     let is_free = match kind {
         // Front ends declare these in every vertex block, used or not.
         Kind::BuiltIn => matches!(BuiltIn(value), BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance),

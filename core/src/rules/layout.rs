@@ -19,15 +19,12 @@ rules! {
     DefinitionEnded: "the module ends inside a function or a graph";
 }
 
+/// An instruction that fits the current place may end the head of its block.
 #[inline(always)]
-pub(crate) fn place(cx: &Context, op: Op, plan: &Plan) -> Check {
-    if !cx.is_in(plan.places) {
-        advance(cx, op, plan.places)?;
-    }
+pub(crate) fn enter(cx: &Context, plan: &Plan) {
     if plan.places.has(Place::HEAD) && !plan.traits.has(Traits::KEEPS_HEAD) {
         if plan.places.has(Place::MODULE | Place::GRAPH) { leave_head(cx) } else { cx.place.set(Place::BODY) }
     }
-    Ok(())
 }
 
 /// Ends the run of variables, phis or graph inputs, if this is in one.
@@ -41,15 +38,25 @@ pub(crate) fn leave_head(cx: &Context) {
 }
 
 /// Moves on to the first later section that has room for the opcode, and settles the sections passed.
-#[inline(never)]
-fn advance(cx: &Context, op: Op, places: Place) -> Check {
+#[inline]
+pub(crate) fn advance(cx: &Context, op: Op, places: Place) -> Check {
     let current = cx.place.get().0;
     let later = (places & Place::MODULE).0 & current.wrapping_neg();
     if later == 0 {
         return misplaced(cx, op, places);
     }
     let next = later & later.wrapping_neg();
-    let (passed, at) = (Place(next - current), cx.at.get());
+    let passed = Place(next - current);
+    if passed.has(Place::EXTENSIONS | Place::MEMORY_MODEL | Place::MODES | Place::GLOBALS) {
+        settle(cx, passed)?;
+    }
+    cx.place.set(Place(next));
+    Ok(())
+}
+
+#[inline(never)]
+fn settle(cx: &Context, passed: Place) -> Check {
+    let at = cx.at.get();
     if passed.has(Place::EXTENSIONS) {
         capabilities::settle(cx)?;
         cx.at.set(at);
@@ -64,7 +71,6 @@ fn advance(cx: &Context, op: Op, places: Place) -> Check {
         dispatch::after_globals(cx)?;
     }
     cx.at.set(at);
-    cx.place.set(Place(next));
     Ok(())
 }
 

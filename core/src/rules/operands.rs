@@ -22,7 +22,7 @@ rules! {
 
 /// Splits off the result type and the result, and checks the operands. Returns the result type.
 #[inline(always)]
-pub(crate) fn decode<'a>(
+pub(crate) fn decode<'a, const IS_KNOWN: bool>(
     cx: &Context<'a>,
     inst: &mut Inst<'a>,
     plan: &Plan,
@@ -38,7 +38,7 @@ pub(crate) fn decode<'a>(
         let def = cx.def(first);
         (ty, inst.ty, inst.result, inst.operands) = (def.ty, cx.arena.get(def.ty), second, decode::from(words, 2));
         if def.flags & (Flags::TYPE | Flags::UNDEFINED | Flags::WATCHED) != Flags::TYPE {
-            unusual_result_type(cx, inst.op, first)?;
+            rare!(cx, unusual_result_type(cx, inst.op, first)?);
         }
     } else if plan.traits.has(Traits::HAS_RESULT) {
         (inst.result, inst.operands) = (first, decode::from(words, 1));
@@ -53,7 +53,12 @@ pub(crate) fn decode<'a>(
         Tail::Ids => ids(cx, inst, plan.traits, leading)?,
         Tail::Optional if tail.is_empty() => {}
         Tail::Optional | Tail::Listed => {
-            list(cx, inst, plan.traits, entry.operands().get(plan.head()..).unwrap_or_default(), tail)?
+            let expected = entry.operands().get(plan.head()..).unwrap_or_default();
+            match *expected {
+                [first] if IS_KNOWN => short_list(cx, inst, plan.traits, first, None, tail)?,
+                [first, second] if IS_KNOWN => short_list(cx, inst, plan.traits, first, Some(second), tail)?,
+                _ => rare!(cx, list(cx, inst, plan.traits, expected, tail)?),
+            }
         }
     }
     Ok(ty)
@@ -73,7 +78,7 @@ pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id
     let def = cx.def(id);
     // A rule that decodes its own operands does so after the result is recorded.
     if traits.has(Traits::DECODES_ITSELF) && id == inst.result {
-        return names_itself(cx, inst, index);
+        return rare!(cx, names_itself(cx, &{ *inst }, index));
     }
     let unusual = Flags::UNDEFINED
         | Flags::WATCHED
@@ -82,11 +87,17 @@ pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id
         | Flags::UNTYPED.when(!traits.has(Traits::TAKES_UNTYPED))
         | Flags::NON_SEMANTIC.when(!traits.has(Traits::NON_SEMANTIC));
     if def.flags.has(unusual) {
-        unusual_id(cx, inst, traits, index, id)?;
+        // Two kinds of watched id are common: a global at its first use in a function, and a function's type.
+        let is_only_watched = def.flags & unusual == Flags::WATCHED;
+        if !(is_only_watched && uses::settles(cx, inst.op, def, id)?) {
+            rare!(cx, unusual_id(cx, &{ *inst }, traits, index, id)?);
+        }
     }
     let within = |(start, len): (u32, u32)| def.offset.wrapping_sub(start) < len;
-    if within(cx.body.earlier_blocks.get()) || within(cx.body.earlier_functions.get()) {
-        uses::distant(cx, id)?;
+    if within(cx.body.earlier_blocks.get()) {
+        uses::in_earlier_block(cx, def, id)?;
+    } else if within(cx.body.earlier_functions.get()) {
+        rare!(cx, uses::in_earlier_function(cx, id)?);
     }
     Ok(())
 }
@@ -163,6 +174,9 @@ pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
 /// Checks that an enumerant exists and is enabled.
 #[inline(always)]
 pub(crate) fn enumerant(cx: &Context, kind: Kind, value: u32) -> Check<&'static Entry> {
+    if !kind.is_dense(value) {
+        cx.leave_quick()?;
+    }
     let Some(entry) = kind.entry(value) else { fail!(cx, EnumerantKnown, kind.0, value) };
     gates::enumerant(cx, kind, entry)?;
     Ok(entry)
@@ -172,29 +186,47 @@ pub(crate) fn enumerant(cx: &Context, kind: Kind, value: u32) -> Check<&'static 
 #[inline(never)]
 pub(crate) fn list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operand], words: &[u32]) -> Check {
     let mut reader = Reader { cx, inst, traits, words };
-    reader.each(expected, Reader::operand)?;
-    require!(cx, reader.words.is_empty(), NoExtraOperands, inst.op);
-    Ok(())
+    expected.iter().try_for_each(|&operand| reader.read::<true>(operand))?;
+    reader.finish()
 }
 
-struct Reader<'r, 'a, 'i> {
+/// [`list`], for one or two operands that are known at compile time.
+#[inline(always)]
+fn short_list(
+    cx: &Context,
+    inst: &Inst,
+    traits: Traits,
+    first: Operand,
+    second: Option<Operand>,
+    words: &[u32],
+) -> Check {
+    let mut reader = Reader { cx, inst, traits, words };
+    reader.read::<true>(first)?;
+    if let Some(second) = second {
+        reader.read::<true>(second)?;
+    }
+    reader.finish()
+}
+
+/// Reads an enumerant's parameters, and returns the words after them. No parameter has parameters of its own.
+#[inline(never)]
+fn parameters<'w>(cx: &Context, inst: &Inst, traits: Traits, entry: &Entry, words: &'w [u32]) -> Check<&'w [u32]> {
+    let mut reader = Reader { cx, inst, traits, words };
+    entry.operands().iter().try_for_each(|&operand| reader.read::<false>(operand))?;
+    Ok(reader.words)
+}
+
+struct Reader<'r, 'a, 'i, 'w> {
     cx: &'r Context<'a>,
     inst: &'r Inst<'i>,
     traits: Traits,
-    words: &'r [u32],
+    words: &'w [u32],
 }
 
-impl Reader<'_, '_, '_> {
+impl Reader<'_, '_, '_, '_> {
     #[inline(always)]
-    fn each(&mut self, expected: &[Operand], read: impl Fn(&mut Self, Kind) -> Check) -> Check {
-        for operand in expected {
-            while operand.quantity == Quantity::One || !self.words.is_empty() {
-                read(self, operand.kind)?;
-                if operand.quantity != Quantity::Any {
-                    break;
-                }
-            }
-        }
+    fn finish(self) -> Check {
+        require!(self.cx, self.words.is_empty(), NoExtraOperands, self.inst.op);
         Ok(())
     }
 
@@ -204,53 +236,53 @@ impl Reader<'_, '_, '_> {
         Ok(word)
     }
 
-    #[inline(never)]
-    fn id(&mut self) -> Check {
-        let index = self.inst.operands.len() - self.words.len();
-        id(self.cx, self.inst, self.traits, index, self.word()?)
-    }
-
     #[inline(always)]
-    fn operand(&mut self, kind: Kind) -> Check {
-        self.read(kind, Self::parameters)
-    }
-
-    /// No parameter has parameters of its own, so this is as deep as operands go.
-    #[inline(never)]
-    fn parameters(&mut self, expected: &[Operand]) -> Check {
-        self.each(expected, |reader, kind| reader.read(kind, |_, _| Ok(())))
-    }
-
-    #[inline(always)]
-    fn read(&mut self, kind: Kind, parameters: impl Fn(&mut Self, &[Operand]) -> Check) -> Check {
-        let cx = self.cx;
-        match (kind.category(), kind) {
-            (Category::Id, _) => self.id(),
-            (Category::ValueEnum | Category::BitEnum, _) => {
-                let is_mask = kind.category() == Category::BitEnum;
-                let mut left = self.word()?;
-                while left != 0 || !is_mask {
-                    let value = if is_mask { left & left.wrapping_neg() } else { left };
-                    let expected = enumerant(cx, kind, value)?.operands();
-                    if !expected.is_empty() {
-                        parameters(self, expected)?;
-                    }
-                    left ^= value;
-                    if left == 0 {
-                        break;
-                    }
-                }
-                Ok(())
+    fn read<const OUTER: bool>(&mut self, Operand { kind, quantity }: Operand) -> Check {
+        while quantity == Quantity::One || !self.words.is_empty() {
+            self.one::<OUTER>(kind)?;
+            if quantity != Quantity::Any {
+                break;
             }
-            (_, Kind::LiteralString) => {
-                let Some((_, rest)) = Text::split(self.words) else { fail!(cx, StringTerminated, self.inst.op) };
-                self.words = rest;
-                Ok(())
-            }
-            (_, Kind::PairIdRefIdRef) => self.id().and_then(|()| self.id()),
-            (_, Kind::PairIdRefLiteralInteger) => self.id().and_then(|()| self.word().map(drop)),
-            _ => self.word().map(drop),
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn one<const OUTER: bool>(&mut self, kind: Kind) -> Check {
+        let (cx, is_mask) = (self.cx, kind.category() == Category::BitEnum);
+        if is_mask || kind.category() == Category::ValueEnum {
+            let mut left = self.word()?;
+            while left != 0 || !is_mask {
+                let value = if is_mask { left & left.wrapping_neg() } else { left };
+                let entry = enumerant(cx, kind, value)?;
+                match entry.plain_parameters() {
+                    Some(1) => self.word().map(drop)?,
+                    None if OUTER => {
+                        self.words = rare!(cx, parameters(cx, &{ *self.inst }, self.traits, entry, self.words)?)
+                    }
+                    _ => {}
+                }
+                left ^= value;
+                if left == 0 {
+                    break;
+                }
+            }
+            return Ok(());
+        }
+        if kind == Kind::LiteralString {
+            let Some((_, rest)) = Text::split(self.words) else { fail!(cx, StringTerminated, self.inst.op) };
+            self.words = rest;
+            return Ok(());
+        }
+        let ids = match kind {
+            Kind::PairIdRefIdRef => 2,
+            _ => usize::from(kind.category() == Category::Id || kind == Kind::PairIdRefLiteralInteger),
+        };
+        for _ in 0..ids {
+            let index = self.inst.operands.len() - self.words.len();
+            id(cx, self.inst, self.traits, index, self.word()?)?;
+        }
+        if ids == 0 || kind == Kind::PairIdRefLiteralInteger { self.word().map(drop) } else { Ok(()) }
     }
 }
 

@@ -46,7 +46,7 @@ fn is_selectable(cx: &Context, ty: &Type) -> bool {
 pub(crate) fn select(cx: &Context, inst: &Inst) -> Check {
     let [condition, first, second] = inst.args();
     let is_plain = inst.ty.is(Class::SCALAR_OR_VECTOR);
-    require!(cx, is_plain || is_selectable(cx, inst.ty), SelectableType, inst.ty);
+    require!(cx, is_plain || rare!(cx, is_selectable(cx, inst.ty)), SelectableType, inst.ty);
     let (chooser, count) = (signature::typed(cx, condition, BOOLS)?, if is_plain { inst.ty.count } else { 1 });
     require!(
         cx,

@@ -176,7 +176,7 @@ pub(crate) fn interpret(cx: &Context, inst: &Inst, row: &Signature) -> Check {
         [] => (Want::Any, Want::Any),
         [first] => (first, Want::Any),
         [first, second] => (first, second),
-        _ => return check(cx, inst, row),
+        _ => return rare!(cx, check(cx, inst, row)),
     };
     head(cx, inst, row)?;
     let Some(id) = inst.arg(0) else { return Ok(()) };
@@ -242,7 +242,7 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
         Want::Any | Want::Stricter(_) => {}
         Want::Same => holds!(ty == result, OperandHasResultType | StrictOperandHasResultType, id, result),
         Want::Alike if ty == result => {}
-        Want::Alike => arithmetic::alike(cx, inst, id)?,
+        Want::Alike => rare!(cx, arithmetic::alike(cx, inst, id)?),
         Want::Component => {
             let component = result.component();
             holds!(ty == component, OperandHasComponentType | StrictOperandComponentsMatchResult, id, component);

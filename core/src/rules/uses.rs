@@ -3,7 +3,7 @@
 use super::entry::stages;
 use super::prelude::*;
 use super::{decorations, images, memory, pointers};
-use crate::tables::{Block, DistantUse, NO_BLOCK};
+use crate::tables::{Block, Def, DistantUse, NO_BLOCK};
 
 rules! {
     UsedInItsFunction: "{id} belongs to another function";
@@ -96,23 +96,35 @@ fn function(cx: &Context, user: &Inst, traits: Traits, id: Id) -> Check {
     Ok(())
 }
 
-/// A use of a result from an earlier block or function. Dominance is tested at the function's end.
-#[inline(never)]
-pub(crate) fn distant(cx: &Context, id: Id) -> Check {
-    let (def, used_in) = (cx.def(id), cx.body.block.get());
-    let mut defined_in = cx.slot(def);
-    if def.offset < cx.body.start.get() {
-        if among!(def.op, Function | Nop) || defined_in == NO_BLOCK || used_in == NO_BLOCK {
-            return Ok(());
-        }
-        require!(cx, !among!(def.op, Label | FunctionParameter), UsedInItsFunction, id);
-        defined_in = NO_BLOCK;
-    } else {
-        let Some(block) = cx.body.blocks.cells().get(defined_in as usize) else { return Ok(()) };
-        if block.get().last_user == used_in || among!(def.op, Label | Nop) {
-            return Ok(());
-        }
+/// Deals with a use of a watched id if that takes no call, and says whether it did.
+#[inline(always)]
+pub(crate) fn settles(cx: &Context, user: Op, def: Def, id: Id) -> Check<bool> {
+    match def.op {
+        Op::TypeFunction => Ok(user == Op::Function),
+        Op::Variable => stages::plain_use(cx, id),
+        _ => Ok(false),
+    }
+}
+
+/// A use of a result from an earlier block. Dominance is tested at the function's end.
+#[inline(always)]
+pub(crate) fn in_earlier_block<'a>(cx: &Context<'a>, def: Def<'a>, id: Id) -> Check {
+    let (defined_in, used_in) = (cx.slot(def), cx.body.block.get());
+    let Some(block) = cx.body.blocks.cells().get(defined_in as usize) else { return Ok(()) };
+    if block.get().last_user != used_in && def.op != Op::Label {
+        cx.push(&cx.body.distant_uses, DistantUse { id, offset: cx.at.get(), defined_in, used_in })?;
         block.update(|block| Block { last_user: used_in, ..block });
     }
-    cx.push(&cx.body.distant_uses, DistantUse { id, offset: cx.at.get(), defined_in, used_in }).map(drop)
+    Ok(())
+}
+
+/// A use of a result that stands in or between earlier functions.
+#[inline(never)]
+pub(crate) fn in_earlier_function(cx: &Context, id: Id) -> Check {
+    let (def, used_in) = (cx.def(id), cx.body.block.get());
+    if def.op == Op::Function || cx.slot(def) == NO_BLOCK || used_in == NO_BLOCK {
+        return Ok(());
+    }
+    require!(cx, !among!(def.op, Label | FunctionParameter), UsedInItsFunction, id);
+    cx.push(&cx.body.distant_uses, DistantUse { id, offset: cx.at.get(), defined_in: NO_BLOCK, used_in }).map(drop)
 }

@@ -258,11 +258,8 @@ impl<'a> Context<'a> {
             None => {
                 let none = || Cell::new(Decorations::NONE);
                 let row = self.arena.keep(Decorated { own: none(), members: none(), slot: Cell::new(def.slot) })?;
-                record.set(Def {
-                    flags: def.flags | Flags::DECORATED,
-                    slot: self.push(&self.records.decorated, row)?,
-                    ..def
-                });
+                let slot = self.push(&self.records.decorated, row)?;
+                record.set(Def { flags: def.flags | Flags::DECORATED, slot, ..def });
                 row
             }
         };

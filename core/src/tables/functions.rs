@@ -201,7 +201,11 @@ impl<'a> Context<'a> {
     /// current function. Where no entry point has them, as in most modules, this is one test.
     #[inline(always)]
     pub fn forbid<const N: usize>(&self, forbidden: Conditions, rule: &'static Rule, args: [u32; N]) -> Check {
-        if self.any_entry_point(forbidden) { self.restrict(forbidden, self.diagnostic(rule, args)) } else { Ok(()) }
+        if self.any_entry_point(forbidden) {
+            rare!(self, self.restrict(forbidden, self.diagnostic(rule, args)))
+        } else {
+            Ok(())
+        }
     }
 
     /// As [`Self::forbid`], for every execution model but these.

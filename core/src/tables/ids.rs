@@ -45,6 +45,7 @@ pub(crate) struct Def<'a> {
     pub slot: u32,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Ids<'a> {
     /// Indexed by id. Empty if the bound is too sparse for that, and then `Records::sparse` holds every record.
     direct: &'a [Cell<Def<'a>>],
@@ -75,6 +76,12 @@ impl<'a> Ids<'a> {
         }
         let direct = arena.slice(if is_sparse { 0 } else { bound as usize }, |_| Cell::new(blank))?;
         Ok(Self { direct, is_sparse, undefined: arena.keep(Cell::new(blank))?, no_type: arena.get(ty), bound })
+    }
+
+    /// The same table, in which a sparse id is not found.
+    #[inline(always)]
+    pub fn dense(self) -> Self {
+        Self { is_sparse: false, ..self }
     }
 
     /// The record of an id that nothing has named.
@@ -177,7 +184,7 @@ impl<'a> Context<'a> {
         self.decorated(def).map_or(def.slot, |row| row.slot.get())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_slot(&self, id: Id, slot: u32) {
         let Some(cell) = self.cell(id) else { return };
         match self.decorated(cell.get()) {

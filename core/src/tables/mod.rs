@@ -31,6 +31,7 @@ pub(crate) struct Context<'a> {
     pub ids: ids::Ids<'a>,
     api: Api,
     minor: u8,
+    is_quick: bool,
     state: &'a State<'a>,
 }
 
@@ -68,14 +69,45 @@ impl<'a> Context<'a> {
         let state = arena.keep(State::default())?;
         state.place.set(Place::CAPABILITIES);
         state.body.block.set(NO_BLOCK);
+        state.module.open_gates.insert(0);
         state.verdict.grant(options.work_budget.unwrap_or(64 * words.len() as u64 + (1 << 20)));
         let ids = ids::Ids::new(&arena, &state.records, bound, words.len())?;
-        Ok(Self { words, options, arena, ids, api: options.env.api(), minor: (version >> 8) as u8, state })
+        Ok(Self {
+            words,
+            options,
+            arena,
+            ids,
+            api: options.env.api(),
+            minor: (version >> 8) as u8,
+            is_quick: false,
+            state,
+        })
+    }
+
+    /// A context in which a check gives up, with nothing reported, wherever it would make a call: at a broken rule,
+    /// a full list or a `rare!`. The pass then runs the instruction again in the ordinary context.
+    /// What is left once that is inlined is a function with no calls, and so with nothing to save or spill.
+    #[inline(always)]
+    pub fn quickly(&self) -> Self {
+        Self { ids: self.ids.dense(), is_quick: true, ..*self }
+    }
+
+    #[inline(always)]
+    pub fn is_quick(&self) -> bool {
+        cfg!(feature = "fast") && self.is_quick
+    }
+
+    #[inline(always)]
+    pub fn leave_quick(&self) -> Check {
+        if self.is_quick() { Err(crate::arena::Stop) } else { Ok(()) }
     }
 
     /// Appends to a list in the scratch, and returns the new index.
     #[inline(always)]
     pub fn push<T: Copy + 'a>(&self, list: &List<'a, T>, value: T) -> Check<u32> {
+        if list.is_full() {
+            self.leave_quick()?;
+        }
         list.push(&self.arena, value)
     }
 

@@ -1,7 +1,7 @@
 //! What holds for the whole module: its version, capabilities, extensions and models.
 
 use super::Context;
-use crate::grammar::{AddressingModel, Capability, Extension, MemoryModel, StorageClass};
+use crate::grammar::{AddressingModel, Capability, Extension, Gate, MemoryModel, StorageClass};
 use crate::{Api, Env};
 use core::cell::Cell;
 
@@ -31,6 +31,8 @@ impl<const WORDS: usize> Bits<WORDS> {
 #[derive(Default)]
 pub(crate) struct Module {
     pub capabilities: Bits<{ Capability::COUNT.div_ceil(32) }>,
+    /// The gates that are known to be open.
+    pub open_gates: Bits<{ Gate::COUNT.div_ceil(32) }>,
     pub extensions: Bits<{ Extension::COUNT.div_ceil(32) }>,
     /// Whether a capability is declared that only an extension can make valid.
     pub awaits_extensions: Cell<bool>,

@@ -57,6 +57,7 @@ impl Context<'_> {
     /// See `require!`.
     #[inline(always)]
     pub fn broken<const N: usize>(&self, rule: &'static Rule, args: [u32; N]) -> Check {
+        self.leave_quick()?;
         self.note(rule, args);
         if rule.is_stricter() { Ok(()) } else { Err(Stop) }
     }
@@ -65,7 +66,9 @@ impl Context<'_> {
     #[inline(always)]
     pub fn fail<const N: usize>(&self, rule: &'static Rule, args: [u32; N]) -> Stop {
         debug_assert!(!rule.is_stricter());
-        self.note(rule, args);
+        if !self.is_quick() {
+            self.note(rule, args);
+        }
         Stop
     }
 

@@ -71,6 +71,30 @@ pub(crate) fn global_used(cx: &Context, user: &Inst, id: Id) -> Check {
     if cx.variables.carried.is_empty() { Ok(()) } else { log_carried(cx, logged) }
 }
 
+/// [`global_used`], for a variable that carries no other, where no global is bound to a stage. Says whether it applied.
+#[inline(always)]
+pub(crate) fn plain_use(cx: &Context, id: Id) -> Check<bool> {
+    let is_plain = !cx.variables.any_stage_bound.get() && !cx.is(id, Flags::CARRIER) && cx.is_in(Place::FUNCTION);
+    if is_plain {
+        record_use(cx, id)?;
+    }
+    Ok(is_plain)
+}
+
+/// When the globals are known.
+#[inline(always)]
+pub(crate) fn settle(cx: &Context) -> Check {
+    let variables = &cx.variables;
+    if variables.globals.is_empty() { Ok(()) } else { variables.uses.grow(&cx.arena) }
+}
+
+#[inline(always)]
+fn record_use(cx: &Context, id: Id) -> Check<u32> {
+    let index = cx.push(&cx.variables.uses, id)?;
+    cx.unmark(id, Flags::WATCHED);
+    Ok(index)
+}
+
 #[inline(always)]
 fn log(cx: &Context, id: Id) -> Check<u32> {
     // A variable is bound by whatever binds its pointer type.
@@ -79,8 +103,7 @@ fn log(cx: &Context, id: Id) -> Check<u32> {
     if is_bound {
         mentioned(cx, id)?;
     }
-    cx.unmark(id, Flags::WATCHED);
-    cx.push(&cx.variables.uses, id)
+    record_use(cx, id)
 }
 
 /// A module-scope result that is made from a global carries it into each function that uses the result.

@@ -45,7 +45,7 @@ pub(crate) fn pointer<'a>(cx: &Context<'a>, id: Id) -> Check<&'a Type<'a>> {
     if !among!(op, Variable | AccessChain | InBoundsAccessChain | FunctionParameter)
         && cx.addressing() == AddressingModel::Logical
     {
-        require!(cx, pointers::can_be_accessed(cx, op), PointerIsLogical, id, op);
+        require!(cx, rare!(cx, pointers::can_be_accessed(cx, op)), PointerIsLogical, id, op);
     }
     signature::typed(cx, id, Class::POINTER)
 }
@@ -64,7 +64,7 @@ pub(crate) fn load<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         && !inst.ty.reaches.has(Holds::SMALL | Holds::RUNTIME_ARRAY | Holds::LOGICAL_POINTER)
         && !matches!(ty.storage, In::Output | In::TileAttachmentQCOM);
     if !is_usual {
-        unusual_load(cx, inst, id, ty)?;
+        rare!(cx, unusual_load(cx, inst, id, ty)?);
     }
     operands::last(cx, inst, 1, ty, Access::Read)
 }
@@ -114,7 +114,7 @@ pub(crate) fn store<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         && !data.reaches.has(Holds::SMALL | Holds::NOT_NULLABLE | Holds::DESCRIPTOR | Holds::LOGICAL_POINTER)
         && is_among(ty.storage, &writable);
     if !is_usual {
-        unusual_store(cx, inst, id, ty, data)?;
+        rare!(cx, unusual_store(cx, inst, id, ty, data)?);
     }
     operands::last(cx, inst, 2, ty, Access::Write)
 }

@@ -87,7 +87,7 @@ fn walk<'a>(cx: &Context<'a>, mut ty: &'a Type<'a>, indexes: &[Id], storage: Sto
         let is_plain = def.op == Op::Constant && index_type.width == 32 && word as i32 >= 0;
         let value = match def.op {
             _ if is_plain => word,
-            Op::Constant | Op::ConstantNull | Op::ConstantSizeOfEXT => unusual_constant(cx, index, storage)?,
+            Op::Constant | Op::ConstantNull | Op::ConstantSizeOfEXT => rare!(cx, unusual_constant(cx, index, storage)?),
             _ => u32::MAX,
         };
         ty = if ty.op == Op::TypeStruct {
@@ -124,7 +124,7 @@ fn typed<'a>(cx: &Context<'a>, inst: &Inst<'a>, indexes: &[Id]) -> Check {
     let selected = walk(cx, base.element(), indexes, result.storage)?;
     require!(cx, selected == result.element(), ChainEndsAtPointee, result, selected);
     if result.storage == In::PhysicalStorageBuffer {
-        pointers::address_derived(cx, inst);
+        rare!(cx, pointers::address_derived(cx, inst));
     }
     Ok(())
 }

@@ -88,7 +88,7 @@ pub(super) fn last(cx: &Context, inst: &Inst, index: usize, pointer: &Type, acce
     if is_plain && pointer.storage != In::PhysicalStorageBuffer {
         Ok(())
     } else {
-        unusual(cx, inst, index, pointer, access)
+        rare!(cx, unusual(cx, inst, index, pointer, access))
     }
 }
 
