@@ -30,11 +30,19 @@ const FIRST_NON_SEMANTIC: u8 = 11;
 
 impl ExtSet {
     pub(crate) const GLSL: Self = Self(0);
+    pub(crate) const OPENCL_DEBUG: Self = Self(FIRST_DEBUG + 1);
+    pub(crate) const SHADER_DEBUG: Self = Self(FIRST_NON_SEMANTIC);
+    pub(crate) const GRAPH_DEBUG: Self = Self(FIRST_NON_SEMANTIC + 1);
 
     /// The set that `OpExtInstImport` imports under this name.
     pub fn named(name: &[u8]) -> Option<Self> {
         let imports = |known: &[u8]| if known.ends_with(b".") { name.starts_with(known) } else { name == known };
         SETS.iter().position(|(known, _)| imports(known.as_bytes())).map(|index| Self(index as u8))
+    }
+
+    /// The length of the part of its name that stands before a version.
+    pub(crate) fn stem_len(self) -> usize {
+        SETS.get(usize::from(self.0)).map_or(0, |(stem, _)| stem.len())
     }
 
     /// Its instructions, or `None` for a non-semantic set that has no grammar here.

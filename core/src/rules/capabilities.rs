@@ -98,21 +98,40 @@ fn is_in_environment(cx: &Context, capability: Capability) -> bool {
     set.has(capability) || cx.is_opencl() && cx.has(Capability::ImageBasic) && comes_with_images()
 }
 
-/// The family of rules that a capability brings into play, if it is behind a Cargo feature.
+// The capabilities that bring into play the rules behind each Cargo feature. Those that imply one are left out.
+sets! {
+    KERNEL = [Kernel Addresses];
+    RAY_TRACING = [
+        RayTracingKHR RayTracingNV RayQueryKHR RayTracingMotionBlurNV RayQueryPositionFetchKHR
+        RayTracingSpheresGeometryNV RayTracingLinearSweptSpheresGeometryNV
+    ];
+    TENSORS = [
+        CooperativeMatrixKHR CooperativeMatrixNV CooperativeVectorNV TensorAddressingNV TensorsARM GraphARM
+        CooperativeVectorTrainingNV CooperativeMatrixConversionsEXT CooperativeMatrixConversionsNV
+        CooperativeMatrixGetCoordinateEXT CooperativeMatrixReductionsEXT CooperativeMatrixTensorAddressingNV
+        CooperativeMatrixPerElementOperationsEXT
+    ];
+    VENDOR = [
+        DescriptorHeapEXT TextureSampleWeightedQCOM TextureBoxFilterQCOM TextureBlockMatchQCOM TextureBlockMatch2QCOM
+        FragmentMaskAMD ShaderEnqueueAMDX ImageFootprintNV DisplacementMicromapNV BindlessTextureNV SubgroupShuffleINTEL
+        SubgroupBufferBlockIOINTEL SubgroupImageBlockIOINTEL SubgroupImageMediaBlockIOINTEL IntegerFunctions2INTEL
+        FunctionPointersINTEL VariableLengthArrayINTEL USMStorageClassesALTERA BlockingPipesALTERA FPGARegALTERA
+        BFloat16ConversionINTEL TaskSequenceALTERA SubgroupBufferPrefetchINTEL Subgroup2DBlockIOINTEL
+        SubgroupMatrixMultiplyAccumulateINTEL TernaryBitwiseFunctionINTEL FunctionVariantsINTEL
+        TensorFloat32RoundingINTEL MaskedGatherScatterINTEL BindlessImagesINTEL
+    ];
+}
+
+/// The feature whose rules a capability needs, if this build lacks it.
 #[inline(always)]
 fn feature(capability: Capability) -> Option<Feature> {
-    Some(match capability {
-        Capability::Kernel | Capability::Addresses => Feature::Kernel,
-        Capability::RayTracingKHR | Capability::RayTracingNV | Capability::RayQueryKHR => Feature::RayTracing,
-        Capability::CooperativeMatrixKHR
-        | Capability::CooperativeMatrixNV
-        | Capability::CooperativeVectorNV
-        | Capability::TensorAddressingNV
-        | Capability::TensorsARM
-        | Capability::GraphARM => Feature::Tensors,
-        Capability::DescriptorHeapEXT => Feature::Vendor,
-        _ => return None,
-    })
+    let families = [
+        (&KERNEL, Feature::Kernel),
+        (&RAY_TRACING, Feature::RayTracing),
+        (&TENSORS, Feature::Tensors),
+        (&VENDOR, Feature::Vendor),
+    ];
+    families.into_iter().find(|(set, feature)| !feature.is_on() && set.has(capability)).map(|(_, feature)| feature)
 }
 
 /// The capability that an instruction declares.
@@ -239,4 +258,24 @@ pub(crate) fn handle_width(cx: &Context, inst: &Inst) -> Check {
 pub(crate) fn handle_width_known(cx: &Context) -> Check {
     require!(cx, !cx.has(Capability::BindlessTextureNV) || cx.module.handle_width.get() != 0, HandleWidthDeclared);
     Ok(())
+}
+
+#[test]
+fn every_row_behind_a_feature_needs_a_capability_that_names_it() {
+    use super::tensors::{self, addressing, matrices, vectors};
+    fn implies(capability: Capability, set: &Set) -> bool {
+        set.has(capability)
+            || capability.entry().gate().into_iter().flat_map(Gate::capabilities).any(|next| implies(next, set))
+    }
+    for entry in Kind::Op.entries() {
+        let op = Op(entry.value as u16);
+        let tensor_row = tensors::row(op).or(addressing::row(op)).or(matrices::row(op)).or(vectors::row(op));
+        for (row, set) in
+            [(super::rays::row(op), &RAY_TRACING), (tensor_row, &TENSORS), (super::vendor::row(op), &VENDOR)]
+        {
+            let is_named =
+                |gate: &Gate| gate.capabilities().len() > 0 && gate.capabilities().all(|own| implies(own, set));
+            assert!(row.is_none() || entry.gate().is_some_and(is_named), "{:?}", Kind::Op.name_of(entry.value));
+        }
+    }
 }

@@ -4,6 +4,7 @@
 
 use super::flow::branches;
 use super::memory::{access, chains, heaps};
+use super::tensors::{addressing, graphs, matrices, vectors};
 use super::*;
 use crate::arena::Check;
 use crate::decode::Traits;
@@ -50,6 +51,7 @@ macro_rules! dispatch {
             match inst.op {
                 $($(Op::$first $(| Op::$more)* => ($common)(cx, inst),)*)*
                 $($(Op::$op)|+ => ($rare)(cx, inst),)*
+                op if crate::Feature::RayTracing.is_on() && rays::row(op).is_some() => rays::instruction(cx, inst),
                 _ => Ok(()),
             }
         }
@@ -179,8 +181,6 @@ dispatch! {
         TypeImage => images::types::image,
         TypeSampledImage => images::types::sampled_image,
         TypeBufferEXT => heaps::buffer_type,
-        TypeCooperativeMatrixNV | TypeCooperativeMatrixKHR | TypeTensorLayoutNV | TypeTensorViewNV => types::unique,
-        TypeTensorARM | TypeGraphARM => types::unique,
 
         SpecConstant => constants::number,
         SpecConstantComposite => constants::composite,
@@ -270,7 +270,35 @@ dispatch! {
         NoLine => debug::no_line,
         Kill | TerminateInvocation | Unreachable | IgnoreIntersectionKHR | TerminateRayKHR => branches::exit,
         EmitMeshTasksEXT => branches::exit,
+        SetMeshOutputsEXT => deferred,
         AbortKHR => miscellany::abort,
+
+        TypeTensorARM => tensors::declare,
+        TensorReadARM | TensorWriteARM => tensors::access,
+        TensorQuerySizeARM => tensors::size,
+        TypeGraphARM => graphs::declare,
+        GraphConstantARM => graphs::constant,
+        GraphARM => graphs::begin,
+        GraphInputARM | GraphSetOutputARM => graphs::port,
+        GraphEndARM => graphs::end,
+        GraphEntryPointARM | CooperativeMatrixReduceEXT | CooperativeMatrixPerElementOpEXT => deferred,
+        TypeCooperativeMatrixKHR | TypeCooperativeMatrixNV => matrices::declare,
+        CooperativeMatrixLengthKHR | CooperativeMatrixLengthNV => matrices::length,
+        CooperativeMatrixLoadKHR | CooperativeMatrixStoreKHR | CooperativeMatrixLoadNV
+            | CooperativeMatrixStoreNV => matrices::transfer,
+        CooperativeMatrixMulAddKHR | CooperativeMatrixMulAddNV => matrices::multiply_add,
+        CooperativeMatrixConvertUseEXT | CooperativeMatrixTransposeNV => matrices::convert,
+        TypeTensorLayoutNV | TypeTensorViewNV => addressing::declare,
+        TensorLayoutSetDimensionNV | TensorLayoutSetStrideNV | TensorLayoutSetBlockSizeNV | TensorLayoutSliceNV
+            | TensorViewSetDimensionNV | TensorViewSetStrideNV => addressing::set,
+        CooperativeMatrixLoadTensorNV | CooperativeMatrixStoreTensorNV => addressing::transfer,
+        CooperativeVectorLoadNV | CooperativeVectorStoreNV | CooperativeVectorReduceSumAccumulateNV
+            | CooperativeVectorOuterProductAccumulateNV => vectors::transfer,
+        CooperativeVectorMatrixMulNV | CooperativeVectorMatrixMulAddNV => vectors::multiply,
+
+        ConvertUToImageNV | ConvertUToSamplerNV | ConvertUToSampledImageNV | ConvertImageToUNV | ConvertSamplerToUNV
+            | ConvertSampledImageToUNV => vendor::bindless,
+        ImageSampleFootprintNV => vendor::footprint,
     }
 }
 
@@ -340,12 +368,21 @@ pub(crate) fn at_end(cx: &Context) -> Check {
             Op::FunctionCall => functions::call_matches_callee(cx, inst)?,
             Op::ConstantFunctionPointerINTEL => constants::function_pointer(cx, inst)?,
             op if op.has(Traits::DESCRIBES) => annotations::at_end(cx, inst)?,
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => extended::once_defined(cx, inst)?,
+            Op::SetMeshOutputsEXT => mesh::counts(cx, inst)?,
+            Op::GraphEntryPointARM => graphs::entry_point(cx, inst)?,
+            Op::CooperativeMatrixReduceEXT
+            | Op::CooperativeMatrixPerElementOpEXT
+            | Op::CooperativeMatrixLoadTensorNV
+            | Op::CooperativeMatrixStoreTensorNV => matrices::with_callback(cx, inst)?,
             op if kernels::invoked_operand(op).is_some() => kernels::invoked(cx, inst)?,
             _ => {}
         }
     }
     entry::points::check_all(cx)?;
     entry::interfaces::check_all(cx)?;
+    graphs::have_entry_point(cx)?;
+    mesh::check_all(cx)?;
     entry::call_graph::settle_restrictions(cx)?;
     memory::resources::check(cx)?;
     if cx.variables.pointers_vary.get() { pointers::flow::check(cx) } else { Ok(()) }

@@ -33,14 +33,21 @@ pub(crate) fn begin<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     cx.mark(inst.result, Flags::WATCHED);
     function.calls.set((cx.functions.calls.len(), 0));
     function.globals.set((cx.variables.uses.len(), 0));
-    let first = if body.start.replace(inst.offset) == 0 { inst.offset } else { body.earlier_functions.get().0 };
-    body.earlier_functions.set((first, inst.offset - first));
+    open_body(cx, inst);
     body.function.set(Some(function));
     body.block.set(0);
     body.return_type.set(inst.ty.id);
     body.parameters.set(crate::decode::from(ty.operands, 1));
     cx.place.set(Place::PARAMETERS);
     Ok(())
+}
+
+/// Starts a function or a graph, so that all before it count as earlier ones.
+#[inline(always)]
+pub(crate) fn open_body(cx: &Context, inst: &Inst) {
+    let body = &cx.body;
+    let first = if body.start.replace(inst.offset) == 0 { inst.offset } else { body.earlier_functions.get().0 };
+    body.earlier_functions.set((first, inst.offset - first));
 }
 
 #[inline(always)]

@@ -46,16 +46,20 @@ pub(crate) mod kernels;
 pub(crate) mod layout;
 pub(crate) mod matching;
 pub(crate) mod memory;
+pub(crate) mod mesh;
 pub(crate) mod miscellany;
 pub(crate) mod operands;
 pub(crate) mod pointers;
+pub(crate) mod rays;
 pub(crate) mod relational;
 pub(crate) mod scopes;
 pub(crate) mod semantics;
 pub(crate) mod signature;
+pub(crate) mod tensors;
 pub(crate) mod types;
 pub(crate) mod uses;
 pub(crate) mod variables;
+pub(crate) mod vendor;
 
 static TOPICS: &[Topic] = topics![
     annotations,
@@ -82,8 +86,12 @@ static TOPICS: &[Topic] = topics![
     entry::points,
     entry::stages,
     extended,
+    extended::debug_info,
+    extended::descriptions,
     extended::glsl,
     extended::opencl,
+    extended::reflection,
+    extended::source,
     flow::branches,
     flow::graph,
     flow::ssa,
@@ -108,17 +116,24 @@ static TOPICS: &[Topic] = topics![
     memory::heaps,
     memory::operands,
     memory::resources,
+    mesh,
     miscellany,
     operands,
     pointers,
     pointers::flow,
+    rays,
     relational,
     scopes,
     semantics,
     signature,
+    tensors,
+    tensors::addressing,
+    tensors::graphs,
+    tensors::matrices,
     types,
     uses,
     variables,
+    vendor,
 ];
 
 /// Every topic, in alphabetical order.

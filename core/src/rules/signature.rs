@@ -16,6 +16,8 @@ rules! {
     OperandWidthMatchesResult: "{id} must have components as wide as the result's, {n} bits";
     OperandTypesMatch: "{id} must have the same type as {id}";
     OperandTypeIsOpaque: "the type of {id} must be an {Op}";
+    OperandPointsToOpaque: "{id} must be a pointer to an {Op}";
+    OperandIsVariable: "{id} must be a variable in {StorageClass}, or in its incoming form if {Op} takes that";
     OperandIsConstant: "{id} must be a constant";
     InstructionFitsStage: "{Op} is only for {models}";
 
@@ -27,6 +29,8 @@ rules! {
     StrictOperandCountMatchesResult stricter("the instruction's description"): "{id} must have as many components as the result, {n}";
     StrictOperandTypesMatch stricter("the instruction's description"): "{id} must have the same type as {id}";
     StrictOperandTypeIsOpaque stricter("the instruction's description"): "the type of {id} must be an {Op}";
+    StrictOperandIsVariable stricter("the instruction's description"):
+        "{id} must be a variable in {StorageClass}, or in its incoming form if {Op} takes that";
     StrictOperandIsConstant stricter("the instruction's description"): "{id} must be a constant";
     StrictInstructionFitsStage stricter("the instruction's description"): "{Op} is only for {models}";
 }
@@ -56,6 +60,10 @@ pub(crate) enum Want {
     Constant(Class),
     /// Of a type that this opcode declares.
     Opaque(Op),
+    /// A pointer to a type that this opcode declares.
+    PointerTo(Op),
+    /// An OpVariable in either storage class.
+    Variable(StorageClass, StorageClass),
     ExecutionScope,
     MemoryScope,
     /// Memory semantics, for the memory scope at this index.
@@ -133,8 +141,15 @@ const fn row(op: Op) -> Option<&'static Signature> {
         super::groups::row,
         super::images::queries::row,
         super::kernels::row where Feature::Kernel,
+        super::mesh::row,
         super::miscellany::row,
+        super::rays::row where Feature::RayTracing,
         super::relational::row,
+        super::tensors::row where Feature::Tensors,
+        super::tensors::addressing::row where Feature::Tensors,
+        super::tensors::matrices::row where Feature::Tensors,
+        super::tensors::vectors::row where Feature::Tensors,
+        super::vendor::row where Feature::Vendor,
     }
     None
 }
@@ -230,6 +245,12 @@ pub(crate) fn operand(cx: &Context, inst: &Inst, id: Id, want: Want) -> Check {
     fits(cx, inst, id, want, false)
 }
 
+/// [`operand`], for each of several operands, off the usual path.
+#[inline(never)]
+pub(crate) fn each(cx: &Context, inst: &Inst, ids: &[Id], want: Want) -> Check {
+    ids.iter().try_for_each(|&id| fits(cx, inst, id, want, false))
+}
+
 #[inline(always)]
 fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Check {
     let (want, strict) = if let Want::Stricter(&want) = want { (want, true) } else { (want, is_stricter) };
@@ -277,6 +298,18 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
             holds!(ty == cx.type_of(other(index)), OperandTypesMatch | StrictOperandTypesMatch, id, other(index));
         }
         Want::Opaque(op) => holds!(ty.op == op, OperandTypeIsOpaque | StrictOperandTypeIsOpaque, id, op),
+        Want::PointerTo(op) => {
+            holds!(
+                ty.op == Op::TypePointer && ty.element().op == op,
+                OperandPointsToOpaque | StrictOperandTypeIsOpaque,
+                id,
+                op
+            );
+        }
+        Want::Variable(usual, other) => {
+            let fits = cx.op_of(id) == Op::Variable && (ty.storage == usual || ty.storage == other);
+            holds!(fits, OperandIsVariable | StrictOperandIsVariable, id, usual, inst.op);
+        }
         Want::ExecutionScope if strict => scopes::group(cx, inst, id)?,
         Want::ExecutionScope => scopes::execution(cx, inst, id)?,
         Want::MemoryScope => scopes::memory(cx, inst, id)?,

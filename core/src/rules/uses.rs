@@ -122,6 +122,9 @@ pub(crate) fn in_earlier_block<'a>(cx: &Context<'a>, def: Def<'a>, id: Id) -> Ch
 #[inline(never)]
 pub(crate) fn in_earlier_function(cx: &Context, id: Id) -> Check {
     let (def, used_in) = (cx.def(id), cx.body.block.get());
+    if cx.is_in(Place::GRAPH) {
+        return super::tensors::graphs::distant_use(cx, id);
+    }
     if def.op == Op::Function || cx.slot(def) == NO_BLOCK || used_in == NO_BLOCK {
         return Ok(());
     }

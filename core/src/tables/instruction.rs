@@ -73,6 +73,12 @@ impl<'a> Context<'a> {
         Inst { op, offset, result, ty, operands: decode::from(words, skipped) }
     }
 
+    /// Rereads the instructions from an offset on. The caller stops before those that the pass has not been through.
+    pub fn instructions(&self, start: u32) -> impl Iterator<Item = Inst<'a>> {
+        let next = |&offset: &u32| Some(offset + self.words_at(offset).len() as u32).filter(|&next| next != offset);
+        core::iter::successors(Some(start), next).map(|offset| self.inst_at(offset))
+    }
+
     /// The instruction that defines an id, or an OpNop.
     pub fn definition(&self, id: Id) -> Inst<'a> {
         let def = self.def(id);

@@ -6,6 +6,7 @@ mod functions;
 mod ids;
 mod instruction;
 mod module;
+mod sources;
 mod types;
 mod variables;
 mod verdict;
@@ -14,6 +15,7 @@ pub(crate) use decorations::{Applied, Decorations, Kinds, kinds};
 pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, Modes, NO_BLOCK};
 pub(crate) use ids::{Def, Flags};
 pub(crate) use instruction::Inst;
+pub(crate) use sources::SourcePiece;
 pub(crate) use types::{Holds, Measure, Pairing, Type};
 pub(crate) use variables::Variable;
 
@@ -50,6 +52,7 @@ pub(crate) struct State<'a> {
     pub after_globals: List<'a, u32>,
     /// Offsets of instructions to check again at the module's end.
     pub at_end: List<'a, u32>,
+    pub source_pieces: List<'a, SourcePiece<'a>>,
     pub verdict: verdict::Verdict,
 }
 

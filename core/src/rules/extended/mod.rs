@@ -1,15 +1,22 @@
 //! Importing extended instruction sets, and decoding and placing their instructions.
 
 mod amd;
+pub(crate) mod debug_info;
+pub(crate) mod descriptions;
 pub(crate) mod glsl;
 pub(crate) mod opencl;
+pub(crate) mod reflection;
+pub(crate) mod source;
 
 use super::prelude::*;
 use super::{debug, layout, operands};
+use descriptions::Description;
 
 rules! {
     ImportKnown: "{id} imports an instruction set that is not known, and not named NonSemantic.*";
     NonSemanticImportEnabled: "before SPIR-V 1.6, a non-semantic set needs the SPV_KHR_non_semantic_info extension";
+    SetVersionKnown: "the name that {id} imports must end in a version number that its set has";
+    GraphDebugImportEnabled: "NonSemantic.Graph.DebugInfo needs the SPV_ARM_graph extension";
     SetIsImport: "{id} must be an OpExtInstImport";
     DebugInfoPlace: "this debug instruction belongs inside a function if it describes code, and among the globals otherwise";
     ForwardRefsAreNonSemantic: "OpExtInstWithForwardRefsKHR is only for non-semantic sets";
@@ -22,8 +29,70 @@ pub(crate) fn import(cx: &Context, inst: &Inst) -> Check {
     };
     let is_enabled = !set.is_non_semantic() || cx.minor() >= 6 || cx.has_extension(Extension::KHR_non_semantic_info);
     require!(cx, is_enabled, NonSemanticImportEnabled);
-    cx.set_slot(inst.result, set.0.into());
+    let version = if set == ExtSet::GLSL { 0 } else { version(cx, inst, set)? };
+    cx.set_slot(inst.result, u32::from(set.0) | version << VERSION_SHIFT);
     Ok(())
+}
+
+/// An import's slot has its set in the low byte, and its version above that.
+const VERSION_SHIFT: u32 = 8;
+
+/// The number that ends an import's name, or zero.
+#[inline(never)]
+fn version(cx: &Context, inst: &Inst, set: ExtSet) -> Check<u32> {
+    let append =
+        |number: u32, byte: u8| Some((number * 10 + char::from(byte).to_digit(10)?).min(u32::MAX >> VERSION_SHIFT));
+    let version = Text(inst.operands).bytes().skip(set.stem_len()).try_fold(0, append).unwrap_or(0);
+    let is_known = match set.instructions() {
+        Some(Kind::ShaderDebug) => version >= 100,
+        Some(Kind::GraphDebug | Kind::ArmMl) => version == 1,
+        _ => true,
+    };
+    require!(cx, is_known, SetVersionKnown, inst.result);
+    require!(cx, set != ExtSet::GRAPH_DEBUG || cx.has_extension(Extension::ARM_graph), GraphDebugImportEnabled);
+    if describes(set).is_some() {
+        cx.needs(Feature::DebugInfo)?;
+    }
+    Ok(version)
+}
+
+/// The set's instructions, if they describe the module and have rules of their own.
+#[inline(always)]
+fn describes(set: ExtSet) -> Option<Kind> {
+    set.instructions()
+        .filter(|&kind| matches!(kind, Kind::ShaderDebug | Kind::OpenClDebug | Kind::GraphDebug | Kind::Clspv))
+}
+
+/// A debug or reflection instruction, as soon as all that it names is defined.
+#[inline(never)]
+pub(crate) fn once_defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    cx.needs(Feature::DebugInfo)?;
+    let [import, number] = inst.args();
+    let slot = cx.slot(cx.def(import));
+    let Some(set) = describes(ExtSet(slot as u8)) else { return Ok(()) };
+    require!(cx, inst.ty.op == Op::TypeVoid, descriptions::DescriptionIsVoid, inst.ty);
+    let description = &Description { cx, inst: inst.skip(2), import, set, version: slot >> VERSION_SHIFT };
+    match set {
+        Kind::Clspv => reflection::clspv(description, Clspv(number)),
+        Kind::GraphDebug => reflection::graph(description, GraphDebug(number)),
+        _ => debug_info::instruction(description, ShaderDebug(number)),
+    }
+}
+
+#[inline(always)]
+fn description<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: Kind) -> Check {
+    cx.needs(Feature::DebugInfo)?;
+    let [_, number, _, function] = inst.args();
+    let may_wait = match (set, ShaderDebug(number)) {
+        (Kind::ShaderDebug, ShaderDebug::DebugFunctionDefinition) => {
+            debug_info::definition(cx, function).map(|()| false)?
+        }
+        (Kind::OpenClDebug, ShaderDebug::DebugFunction | ShaderDebug::DebugTypeComposite) => true,
+        // A graph's extent is not known before its end.
+        (Kind::GraphDebug, _) => true,
+        _ => false,
+    };
+    if may_wait || inst.op == Op::ExtInstWithForwardRefsKHR { cx.check_at_end() } else { once_defined(cx, inst) }
 }
 
 /// The set that an id imports.
@@ -80,7 +149,8 @@ fn of_another_set<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
             .map_or(0, |entry| entry.operands().iter().take_while(|operand| operand.quantity == Quantity::One).count());
         require!(cx, words.len() >= required, operands::OperandsComplete, inst.op);
         cx.mark(inst.result, Flags::NON_SEMANTIC);
-        return operands::ids(cx, inst, traits, 2);
+        operands::ids(cx, inst, traits, 2)?;
+        return describes(set).map_or(Ok(()), |set| description(cx, inst, set));
     }
     let Some(entry) = entry else {
         fail!(cx, operands::EnumerantKnown, set.instructions().unwrap_or(Kind::Op).0, number)
@@ -88,6 +158,7 @@ fn of_another_set<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     operands::list(cx, inst, traits, entry.operands(), words)?;
     match set.instructions() {
         Some(Kind::OpenCl) => opencl::instruction(cx, &inst.skip(2), OpenCl(number)),
+        Some(Kind::OpenClDebug) => description(cx, inst, Kind::OpenClDebug),
         Some(kind) => amd::instruction(cx, &inst.skip(2), kind, number),
         None => Ok(()),
     }
