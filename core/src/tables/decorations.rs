@@ -165,8 +165,22 @@ pub(crate) struct Iter<'r, 'a, 'c> {
 impl<'a, 'c: 'a> Iterator for Iter<'_, 'a, 'c> {
     type Item = Applied<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Applied<'a>> {
+        if self.in_group.is_none() {
+            let link = self.next?;
+            if let Some(applied) = self.cx.applied(link) {
+                self.next = link.next;
+                return Some(applied);
+            }
+        }
+        self.next_with_groups()
+    }
+}
+
+impl<'a, 'c: 'a> Iter<'_, 'a, 'c> {
+    #[cold]
+    fn next_with_groups(&mut self) -> Option<Applied<'a>> {
         loop {
             if let Some((link, applier)) = self.in_group {
                 self.in_group = link.next.map(|next| (next, applier));

@@ -227,7 +227,10 @@ impl<'a> Measurer<'_, 'a> {
     }
 
     #[inline(always)]
-    fn vector(&self, width: u32, count: u32) -> Measure<'a> {
+    fn vector(&self, ty: &Type, count: u32) -> Measure<'a> {
+        // A Boolean has no size, and is refused where its variable is declared.
+        let bytes = ty.width / 8;
+        let alignment = bytes.max(ty.is(Class::OF_BOOL).into());
         let aligned_count = if self.rules == Rules::Scalar {
             1
         } else if count > 2 {
@@ -235,17 +238,13 @@ impl<'a> Measurer<'_, 'a> {
         } else {
             count
         };
-        Measure::plain((width / 8).wrapping_mul(count), width / 8 * aligned_count)
+        Measure::plain(bytes.wrapping_mul(count), alignment * aligned_count)
     }
 
     /// The measure of a type whose kept parts are measured.
     #[inline(always)]
     fn part(&self, ty: &'a Type<'a>, matrices: Matrices) -> Check<Measure<'a>> {
-        if ty.is(Class::SCALAR_OR_VECTOR) {
-            Ok(self.vector(ty.width.max(8 * u32::from(ty.op == Op::TypeBool)), ty.count))
-        } else {
-            self.other_part(ty, matrices)
-        }
+        if ty.is(Class::SCALAR_OR_VECTOR) { Ok(self.vector(ty, ty.count)) } else { self.other_part(ty, matrices) }
     }
 
     #[inline(never)]
@@ -258,7 +257,7 @@ impl<'a> Measurer<'_, 'a> {
         let leaf = levels().last().map_or(ty, Type::element);
         let handle_bytes = cx.module.handle_width.get() / 8;
         let measure = match leaf.op {
-            Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeVectorIdEXT => self.vector(leaf.width, leaf.count),
+            Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeVectorIdEXT => self.vector(leaf, leaf.count),
             Op::TypeMatrix => self.matrix(leaf, matrices)?,
             Op::TypePointer | Op::TypeUntypedPointerKHR => Measure::plain(8, 8),
             Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage if cx.has(Capability::BindlessTextureNV) => {
@@ -290,7 +289,7 @@ impl<'a> Measurer<'_, 'a> {
 
     fn matrix(&self, ty: &Type, Matrices { stride, is_row_major }: Matrices) -> Check<Measure<'a>> {
         let (columns, rows) = (ty.count, ty.element().count);
-        let line = self.vector(ty.width, if is_row_major { columns } else { rows });
+        let line = self.vector(ty, if is_row_major { columns } else { rows });
         let size = if is_row_major {
             rows.wrapping_sub(1).wrapping_mul(stride).wrapping_add(line.size)
         } else {
@@ -371,7 +370,7 @@ impl<'a> Measurer<'_, 'a> {
             let member = cx.member(ty, index);
             let mut part = self.part(member, matrices)?;
             if self.is_relaxed && member.is(Class::VECTOR) {
-                part.alignment = (member.width / 8).max(u32::from(member.is(Class::OF_BOOL)));
+                part.alignment = self.vector(member, 1).alignment;
                 part.starts = u16::MAX >> (part.size.clamp(1, 16) - 1);
             }
             measure.alignment = self.extended(measure.alignment.max(part.alignment));
