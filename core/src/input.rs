@@ -51,7 +51,7 @@ fn run(bytes: &[u8], options: &Options, scratch: &mut [MaybeUninit<u8>]) -> Repo
         Err(diagnostic) => return Report { outcome: Outcome::Invalid(diagnostic), scratch_used: 0 },
     };
     Arena::with(scratch, &(bytes, options), |arena, &(bytes, options)| {
-        let cx = native_words(&arena, bytes, swapped).and_then(|words| Context::new(arena, words, options));
+        let cx = Context::new(arena, || native_words(&arena, bytes, swapped), options);
         let Ok(cx) = &cx else { return Undecided::ScratchTooSmall.into() };
         Report { outcome: cx.outcome(crate::pass::run(cx)), scratch_used: cx.arena.peak() }
     })

@@ -73,7 +73,21 @@ macro_rules! among {
 /// Marks a call off the usual path of a rule that has a `quick` arm. See [`Context::quickly`](crate::tables::Context::quickly).
 macro_rules! rare {
     ($cx:expr, $call:expr) => {{
+        core::hint::cold_path();
         $cx.leave_quick()?;
         $call
     }};
+}
+
+/// Runs the body for each id that the pass checks. For a known opcode the first two are spelt out, because a loop is
+/// unrolled too late for its look-ups to be shared with the rule's.
+macro_rules! each_id {
+    ($is_known:expr, $plan:expr, $operands:expr, |$index:pat_param, $id:ident| $body:block) => {
+        let spelt = if $is_known { usize::from($plan.ids).min(2) } else { 0 };
+        if let (1.., $index, &[$id, ..]) = (spelt, 0, $operands) $body
+        if let (2.., $index, &[_, $id, ..]) = (spelt, 1, $operands) $body
+        if usize::from($plan.ids) > spelt || $plan.tail == $crate::decode::Tail::Ids {
+            for ($index, &$id) in (spelt..).zip($crate::decode::from($plan.ids_of($operands), spelt)) $body
+        }
+    };
 }

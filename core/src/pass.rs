@@ -1,26 +1,27 @@
 //! The one pass. Every instruction takes the same steps; for common opcodes the compiler specializes them.
 
 use crate::arena::{Check, Stop};
-use crate::decode::{HEADER_WORDS, Plan, Traits};
+use crate::decode::{self, HEADER_WORDS, Place, Plan, Traits};
 use crate::grammar::{Entry, Op};
 use crate::rules::signature::{self, Signature};
-use crate::rules::{definitions, dispatch, gates, layout, operands};
-use crate::tables::{Context, Inst};
+use crate::rules::{definitions, dispatch, gates, layout, operands, uses};
+use crate::tables::{Context, Flags, Inst};
 
 #[inline(never)]
 pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
-    let mut offset = HEADER_WORDS;
-    while let Some(&head) = cx.words.get(offset) {
-        cx.at.set(offset as u32);
-        let end = offset + (head >> 16) as usize;
-        let Some(words) = cx.words.get(offset + 1..end) else {
-            fail!(cx, operands::WordCountFits, head >> 16, (cx.words.len() - offset) as u32);
+    let (mut rest, mut offset) = (decode::from(cx.words, HEADER_WORDS), HEADER_WORDS as u32);
+    let at = &cx.at;
+    while let Some((&head, after)) = rest.split_first() {
+        at.set(offset);
+        let Some((words, later)) = after.split_at_checked((head >> 16).wrapping_sub(1) as usize) else {
+            fail!(cx, operands::WordCountFits, head >> 16, rest.len() as u32);
         };
+        (rest, offset) = (later, offset + (head >> 16));
         let next = dispatch::common(cx, Op(head as u16), words);
         if next != Next::Done {
-            follow_up(cx, next, Op(head as u16), words)?;
+            core::hint::cold_path();
+            follow_up(cx, next)?;
         }
-        offset = end;
     }
     layout::end(cx)
 }
@@ -30,16 +31,23 @@ pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
 pub(crate) enum Next {
     Done,
     Stop,
-    /// Its result needs `dispatch::defined`.
-    Defined,
     /// It has not been checked, because it does not fit the current place.
     Advance,
     /// It has not been checked.
     Again,
 }
 
-#[inline(always)]
-fn follow_up<'a>(cx: &Context<'a>, mut next: Next, op: Op, words: &'a [u32]) -> Check {
+impl From<Check> for Next {
+    #[inline(always)]
+    fn from(check: Check) -> Self {
+        if check.is_ok() { Self::Done } else { Self::Stop }
+    }
+}
+
+#[inline(never)]
+fn follow_up(cx: &Context, mut next: Next) -> Check {
+    let Some((&head, words)) = cx.words_at(cx.at.get()).split_first() else { return Err(Stop) };
+    let op = Op(head as u16);
     if next == Next::Advance {
         layout::advance(cx, op, Plan::of(op).places)?;
         next = dispatch::common(cx, op, words);
@@ -47,7 +55,6 @@ fn follow_up<'a>(cx: &Context<'a>, mut next: Next, op: Op, words: &'a [u32]) -> 
     match next {
         Next::Done => Ok(()),
         Next::Stop => Err(Stop),
-        Next::Defined => dispatch::defined(cx, &cx.inst_at(cx.at.get())),
         Next::Advance | Next::Again => dispatch::any_instruction(cx, op, words),
     }
 }
@@ -77,35 +84,57 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
     facts: Facts,
     rule: impl FnOnce(&Context<'a>, &Inst<'a>) -> Check,
 ) -> Next {
-    if !cx.is_in(facts.plan.places) {
-        return Next::Advance;
+    let plan = facts.plan;
+    if !cx.is_in(plan.places) {
+        core::hint::cold_path();
+        if QUICK || !plan.places.has(Place::MODULE) {
+            return Next::Advance;
+        } else if layout::advance(cx, op, plan.places).is_err() {
+            return Next::Stop;
+        }
     }
     // These two tests tell the compiler what it can leave out. A quick context has both settled.
     if !QUICK && (cx.ids.is_sparse || cx.is_quick()) {
+        core::hint::cold_path();
         return Next::Again;
     }
     let quick = cx.quickly();
-    let cx = if QUICK { &quick } else { cx };
-    match step::<true>(cx, (op, words), facts, rule) {
-        Ok(false) => Next::Done,
-        Ok(true) => Next::Defined,
-        Err(Stop) if QUICK => Next::Again,
-        Err(Stop) => Next::Stop,
+    let Ok((inst, is_unusual)) = step::<true>(if QUICK { &quick } else { cx }, (op, words), facts, rule) else {
+        return if QUICK { Next::Again } else { Next::Stop };
+    };
+    let untracked = if QUICK { plan.ids_of(inst.operands) } else { &[] };
+    if is_unusual {
+        let is_often_decorated = !QUICK
+            && plan.places.has(Place::GLOBALS)
+            && among!(op, Variable | TypeStruct | TypeArray | TypeRuntimeArray);
+        if is_often_decorated {
+            return dispatch::defined(cx, &inst).into();
+        }
+        core::hint::cold_path();
+        return dispatch::defined_value(cx, untracked, inst.result).into();
     }
+    if QUICK {
+        each_id!(true, plan, inst.operands, |_, id| {
+            if quick.is(id, Flags::WATCHED) || uses::is_distant(&quick, quick.def(id)) {
+                return uses::track(cx, untracked).into();
+            }
+        });
+    }
+    Next::Done
 }
 
 /// Checks and records one instruction that fits the current place. `words` follow the opcode's.
-/// Returns whether its result needs `dispatch::defined`.
+/// Also returns whether its result needs `dispatch::defined`.
 #[inline(always)]
 pub(crate) fn step<'a, const IS_KNOWN: bool>(
     cx: &Context<'a>,
     (op, words): (Op, &'a [u32]),
     Facts { plan, entry, signature }: Facts,
     rule: impl FnOnce(&Context<'a>, &Inst<'a>) -> Check,
-) -> Check<bool> {
-    layout::enter(cx, plan);
+) -> Check<(Inst<'a>, bool)> {
     gates::opcode(cx, op, entry)?;
     let mut inst = Inst { op, offset: cx.at.get(), result: 0, ty: cx.ids.no_type, operands: words };
+    layout::enter(cx, plan);
     let ty = operands::decode::<IS_KNOWN>(cx, &mut inst, plan, entry)?;
     // A quick rule may yet give up, so its result is recorded last.
     let (has_result, is_quick) = (plan.traits.has(Traits::HAS_RESULT), IS_KNOWN && cx.is_quick());
@@ -114,5 +143,6 @@ pub(crate) fn step<'a, const IS_KNOWN: bool>(
         signature::interpret(cx, &inst, row)?;
     }
     rule(cx, &inst)?;
-    Ok(is_unusual || has_result && is_quick && definitions::define(cx, &mut inst, plan, ty)?)
+    let is_unusual = is_unusual || has_result && is_quick && definitions::define(cx, &mut inst, plan, ty)?;
+    Ok((inst, is_unusual))
 }

@@ -7,13 +7,22 @@ mod sort;
 mod temp;
 
 pub(crate) use map::Map;
-pub(crate) use raw::{Arena, Handle, List, Temp};
+pub(crate) use raw::{Arena, Handle, List, Slot, Temp};
 pub(crate) use sort::sort_by;
 pub(crate) use temp::{Column, Stack};
 
 /// Validation cannot go on. The reason is kept in the context, so that a result fits in a register.
 #[derive(Debug)]
 pub(crate) struct Stop;
+
+impl Stop {
+    /// Tells the compiler to lay out code and keep registers for the path that goes on.
+    #[inline(always)]
+    pub fn unlikely() -> Self {
+        core::hint::cold_path();
+        Self
+    }
+}
 
 /// The result of a check, or of anything that needs scratch.
 pub(crate) type Check<T = ()> = Result<T, Stop>;

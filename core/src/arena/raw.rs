@@ -44,6 +44,35 @@ impl<T> Clone for Handle<'_, T> {
 
 impl<T> Copy for Handle<'_, T> {}
 
+/// A handle, or else a number of 31 bits with its sign.
+pub(crate) struct Slot<'a, T>(u32, PhantomData<Cell<&'a T>>);
+
+impl<T> Clone for Slot<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Slot<'_, T> {}
+
+impl<'a, T> Slot<'a, T> {
+    #[inline(always)]
+    pub const fn number(number: u32) -> Self {
+        Self(number << 1, PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn handle(handle: Handle<'a, T>) -> Self {
+        // A handle is aligned, so its low bit is free.
+        Self(handle.0 | 1, PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> Result<Handle<'a, T>, u32> {
+        if self.0 & 1 != 0 { Ok(Handle(self.0 - 1, PhantomData)) } else { Err((self.0 as i32 >> 1) as u32) }
+    }
+}
+
 /// The room for `count` values.
 #[inline(always)]
 fn bytes_for<T>(count: usize) -> usize {
@@ -104,7 +133,7 @@ impl<'a> Arena<'a> {
     #[inline(always)]
     fn exhaust(&self) -> Stop {
         self.marks.exhausted.set(true);
-        Stop
+        Stop::unlikely()
     }
 
     #[inline(always)]

@@ -139,6 +139,12 @@ impl Plan {
         self.traits.has(Traits::HAS_TYPE) as usize + self.traits.has(Traits::HAS_RESULT) as usize + self.ids as usize
     }
 
+    /// The ids at the start of these operands that the pass checks.
+    #[inline(always)]
+    pub fn ids_of<'w>(&self, operands: &'w [u32]) -> &'w [u32] {
+        if self.tail == Tail::Ids { operands } else { operands.get(..self.ids.into()).unwrap_or_default() }
+    }
+
     const fn make(entry: &Entry) -> Self {
         let op = Op(entry.value as u16);
         let (mut traits, mut ids, mut operands) = (op.classify(), 0, entry.operands());

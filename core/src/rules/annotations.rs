@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use super::{decorations, definitions, gates, operands, signature};
-use crate::tables::{Decorations, Kinds, kinds};
+use crate::tables::{Decorations, GROUP, Kinds, kinds};
 
 rules! {
     DecorationFitsAnnotation: "{Op} cannot apply {Decoration}";
@@ -64,14 +64,14 @@ fn takes_ids(kind: Decoration) -> bool {
     takes(kind, |operand| operand.category() == Category::Id)
 }
 
-/// Links the current annotation to its target, and returns what that had before.
+/// Links the current annotation to its target, and returns what that had before. `words` start at the decoration.
 #[inline(always)]
-fn link<'a>(cx: &Context<'a>, target: Id, member: Option<u32>, added: Kinds) -> Check<Decorations<'a>> {
+fn link<'a>(cx: &Context<'a>, target: Id, member: Option<u32>, words: &[u32]) -> Check<Decorations<'a>> {
     let record = definitions::mention(cx, target, Flags::NONE)?;
     if !record.get().flags.has(Flags::UNDEFINED) {
         rare!(cx, cx.check_at_end()?);
     }
-    cx.decorate(record, member, added)
+    cx.decorate(record, member, crate::decode::first(words))
 }
 
 /// Decodes the decoration at `index` of the operands. Also returns whether it is one word or none.
@@ -98,9 +98,9 @@ pub(crate) fn decorate(cx: &Context, inst: &Inst) -> Check {
     let ([target], (kind, is_plain)) = (inst.args(), decode(cx, inst, 1)?);
     let added = Kinds::of(kind);
     if is_plain && !added.has(kinds!(GLSLShared | GLSLPacked | NoContraction)) {
-        return link(cx, target, None, added).map(drop);
+        return link(cx, target, None, inst.from(1)).map(drop);
     }
-    rare!(cx, unusual_decoration(cx, inst, link(cx, target, None, added)?.kinds()))
+    rare!(cx, unusual_decoration(cx, inst, link(cx, target, None, inst.from(1))?.kinds()))
 }
 
 #[inline(never)]
@@ -135,7 +135,7 @@ pub(crate) fn member_decorate(cx: &Context, inst: &Inst) -> Check {
         inst.op,
         kind
     );
-    link(cx, target, Some(member), added).map(drop)
+    link(cx, target, Some(member), inst.from(2)).map(drop)
 }
 
 /// The target, the member, the decoration and its parameters, for the forms that take ids or strings.
@@ -151,14 +151,14 @@ pub(crate) fn decorate_with_ids(cx: &Context, inst: &Inst) -> Check {
     let fits = takes_ids(kind) && member.is_some() == (kind == Decoration::OffsetIdEXT);
     require!(cx, fits, DecorationFitsAnnotation, inst.op, kind);
     cx.check_at_end()?;
-    link(cx, target, member, Kinds::of(kind)).map(drop)
+    link(cx, target, member, inst.from(1 + usize::from(member.is_some()))).map(drop)
 }
 
 pub(crate) fn decorate_with_strings(cx: &Context, inst: &Inst) -> Check {
     let (target, member, kind, _) = parts(inst);
     let fits = takes(kind, |operand| operand == Kind::LiteralString) && kind != Decoration::LinkageAttributes;
     require!(cx, fits, StringAnnotationFits, inst.op, kind);
-    if fits { link(cx, target, member, Kinds::of(kind)).map(drop) } else { Ok(()) }
+    if fits { link(cx, target, member, inst.from(1 + usize::from(member.is_some()))).map(drop) } else { Ok(()) }
 }
 
 /// The ids that an annotation applies to, each with its member if it names one.
@@ -176,9 +176,8 @@ fn targets<'a>(inst: &Inst<'a>) -> impl Iterator<Item = (Id, Option<u32>)> + use
 pub(crate) fn apply_group(cx: &Context, inst: &Inst) -> Check {
     let [group] = inst.args();
     require!(cx, cx.op_of(group) == Op::DecorationGroup, GroupIsGroup, group);
-    let added = cx.decorations(group).kinds().without(Kinds::IRREGULAR);
     for (target, member) in targets(inst) {
-        let is_repeated = link(cx, target, member, added)?.annotations().next() == Some((inst.offset, 0));
+        let is_repeated = link(cx, target, member, &[GROUP.0])?.annotations().next() == Some((inst.offset, 0));
         require!(cx, member.is_some() || !is_repeated, GroupTargetListedOnce, target);
     }
     Ok(())

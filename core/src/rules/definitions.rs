@@ -1,7 +1,7 @@
 //! Each id is defined once, within the bound, and every forward reference is met.
 
 use super::prelude::*;
-use crate::arena::Handle;
+use crate::arena::{Handle, Slot};
 use crate::decode::Plan;
 use crate::tables::Def;
 use core::cell::Cell;
@@ -20,11 +20,19 @@ pub(crate) fn define<'a>(
     plan: &Plan,
     mut ty: Handle<'a, Type<'a>>,
 ) -> Check<bool> {
-    let Some(record) = cx.record(inst.result) else { fail!(cx, IdWithinBound, inst.result, cx.ids.bound) };
-    let old = record.get();
-    require!(cx, old.flags.has(Flags::UNDEFINED), IdDefinedOnce, inst.result);
-    cx.records.pending.update(|pending| pending - u32::from(old.flags.has(Flags::MENTIONED)));
-
+    let (record, kept) = match cx.fresh_record(inst.result).filter(|_| cx.is_quick()) {
+        Some(record) => (record, Flags::NONE),
+        None => {
+            if cx.is_quick() {
+                core::hint::cold_path();
+            }
+            let Some(record) = cx.record(inst.result) else { fail!(cx, IdWithinBound, inst.result, cx.ids.bound) };
+            let flags = record.get().flags;
+            require!(cx, flags.has(Flags::UNDEFINED), IdDefinedOnce, inst.result);
+            cx.records.pending.update(|pending| pending - u32::from(flags.has(Flags::MENTIONED)));
+            (record, flags & (Flags::DECORATED | Flags::NAMED | Flags::WATCHED | Flags::CARRIER))
+        }
+    };
     let own = if plan.traits.has(Traits::HAS_TYPE) {
         inst.ty.value_flags
     } else if plan.traits.has(Traits::DECLARES_TYPE) {
@@ -34,16 +42,16 @@ pub(crate) fn define<'a>(
     } else {
         Flags::UNTYPED
     };
-    let flags = own | old.flags & (Flags::DECORATED | Flags::NAMED | Flags::WATCHED | Flags::CARRIER);
+    let flags = own | kept;
     // An entry point may have given a function its row already.
-    let slot = if inst.op == Op::Function { cx.slot(old) } else { cx.body.block.get() };
-    let def = Def { offset: inst.offset, op: inst.op, flags, ty, slot };
+    let slot = if plan.places == Place::BETWEEN_FUNCTIONS { cx.slot(record.get()) } else { cx.body.block.get() };
+    let def = Def { offset: inst.offset, op: inst.op, flags, ty, slot: Slot::number(slot) };
     let unexpected = Flags::LOGICAL_POINTER.when(!plan.traits.has(Traits::MAKES_POINTERS));
     if !flags.has(Flags::DECORATED | Flags::STORAGE_ONLY | unexpected) {
         record.set(def);
         return Ok(false);
     }
-    record.set(Def { slot: old.slot, ..def });
+    record.set(Def { slot: record.get().slot, ..def });
     cx.set_slot(inst.result, slot);
     Ok(true)
 }

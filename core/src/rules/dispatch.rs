@@ -7,7 +7,7 @@ use super::memory::{access, chains, heaps};
 use super::tensors::{addressing, graphs, matrices, vectors};
 use super::*;
 use crate::arena::Check;
-use crate::decode::Traits;
+use crate::decode::{Id, Traits};
 use crate::grammar::Op;
 use crate::pass::{Facts, Next, specialized, step};
 use crate::tables::{Context, Flags, Inst};
@@ -308,7 +308,7 @@ pub(crate) fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) ->
     if !cx.is_in(facts.plan.places) {
         layout::advance(cx, op, facts.plan.places)?;
     }
-    let is_unusual = step::<false>(cx, (op, words), Facts { signature: None, ..facts }, |cx, inst| {
+    let (inst, is_unusual) = step::<false>(cx, (op, words), Facts { signature: None, ..facts }, |cx, inst| {
         let operation;
         let (inst, row) = if op == Op::SpecConstantOp {
             operation = constants::operation(cx, inst)?;
@@ -322,11 +322,28 @@ pub(crate) fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) ->
         row.map_or(Ok(()), |row| signature::check(cx, inst, row))?;
         rule(cx, inst)
     })?;
-    if is_unusual { defined(cx, &cx.inst_at(cx.at.get())) } else { Ok(()) }
+    if is_unusual { defined_value(cx, &[], inst.result) } else { Ok(()) }
+}
+
+/// [`defined`] for the current instruction, after `uses::track` for these operands.
+#[inline(never)]
+pub(crate) fn defined_value(cx: &Context, tracked: &[Id], result: Id) -> Check {
+    if !tracked.is_empty() {
+        uses::track(cx, tracked)?;
+    }
+    let def = cx.def(result);
+    let is_plain = !def.flags.has(Flags::TYPE | Flags::STORAGE_ONLY)
+        && (!def.flags.has(Flags::LOGICAL_POINTER) || def.op.has(Traits::MAKES_POINTERS));
+    if is_plain && decorations::suit_any_value(cx, def) { Ok(()) } else { any_defined(cx) }
+}
+
+#[inline(never)]
+fn any_defined(cx: &Context) -> Check {
+    defined(cx, &cx.inst_at(cx.at.get()))
 }
 
 /// After the rule of an instruction whose result is decorated, storage-only or an unexpected logical pointer.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     if cx.is(inst.result, Flags::DECORATED) {
         decorations::check(cx, inst)?;

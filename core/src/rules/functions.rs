@@ -48,6 +48,7 @@ pub(crate) fn open_body(cx: &Context, inst: &Inst) {
     let body = &cx.body;
     let first = if body.start.replace(inst.offset) == 0 { inst.offset } else { body.earlier_functions.get().0 };
     body.earlier_functions.set((first, inst.offset - first));
+    body.earlier.set(body.earlier_functions.get());
 }
 
 #[inline(always)]

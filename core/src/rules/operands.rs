@@ -3,7 +3,7 @@
 use super::prelude::*;
 use super::{definitions, extended, gates, pointers, uses};
 use crate::arena::Handle;
-use crate::decode::{self, Plan, Tail};
+use crate::decode::{Plan, Tail};
 
 rules! {
     WordCountFits: "the instruction claims {n} words, which is none or more than the {n} that are left";
@@ -32,25 +32,27 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
     let Some(tail) = words.get(plan.head()..).filter(|tail| plan.tail != Tail::Nothing || tail.is_empty()) else {
         fail!(cx, *if words.len() < plan.head() { &OperandsComplete } else { &NoExtraOperands }, inst.op);
     };
-    let [first, second] = decode::first(words);
     let mut ty = cx.ids.undefined().ty;
-    if plan.traits.has(Traits::HAS_TYPE) {
-        let def = cx.def(first);
-        (ty, inst.ty, inst.result, inst.operands) = (def.ty, cx.arena.get(def.ty), second, decode::from(words, 2));
+    if let (true, [result_type, result, operands @ ..]) = (plan.traits.has(Traits::HAS_TYPE), words) {
+        let def = cx.operand(*result_type)?;
+        (ty, inst.ty, inst.result, inst.operands) = (def.ty, cx.arena.get(def.ty), *result, operands);
         if def.flags & (Flags::TYPE | Flags::UNDEFINED | Flags::WATCHED) != Flags::TYPE {
-            rare!(cx, unusual_result_type(cx, inst.op, first)?);
+            rare!(cx, unusual_result_type(cx, inst.op, *result_type)?);
         }
-    } else if plan.traits.has(Traits::HAS_RESULT) {
-        (inst.result, inst.operands) = (first, decode::from(words, 1));
+    } else if let (true, [result, operands @ ..]) = (plan.traits.has(Traits::HAS_RESULT), words) {
+        (inst.result, inst.operands) = (*result, operands);
     }
 
-    let leading = usize::from(plan.ids);
-    for (index, &operand) in inst.operands.iter().enumerate().take(leading) {
-        id(cx, inst, plan.traits, index, operand)?;
-    }
+    each_id!(IS_KNOWN, plan, inst.operands, |index, operand| {
+        if !(IS_KNOWN && cx.is_quick()) {
+            id(cx, inst, plan.traits, index, operand)?;
+        } else if cx.operand(operand)?.flags.has(unfit(plan.traits)) {
+            // The rest of `id` is left to `uses::track`.
+            cx.leave_quick()?;
+        }
+    });
     match plan.tail {
-        Tail::Nothing | Tail::Literals | Tail::Own => {}
-        Tail::Ids => ids(cx, inst, plan.traits, leading)?,
+        Tail::Nothing | Tail::Literals | Tail::Own | Tail::Ids => {}
         Tail::Optional if tail.is_empty() => {}
         Tail::Optional | Tail::Listed => {
             let expected = entry.operands().get(plan.head()..).unwrap_or_default();
@@ -62,6 +64,16 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
         }
     }
     Ok(ty)
+}
+
+/// The flags of what an instruction with these traits cannot take as it is.
+#[inline(always)]
+fn unfit(traits: Traits) -> Flags {
+    Flags::UNDEFINED
+        | Flags::LOGICAL_POINTER.when(!traits.has(Traits::TAKES_POINTERS))
+        | Flags::TYPE.when(!traits.has(Traits::TAKES_TYPES))
+        | Flags::UNTYPED.when(!traits.has(Traits::TAKES_UNTYPED))
+        | Flags::NON_SEMANTIC.when(!traits.has(Traits::NON_SEMANTIC))
 }
 
 #[cold]
@@ -80,24 +92,14 @@ pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id
     if traits.has(Traits::DECODES_ITSELF) && id == inst.result {
         return rare!(cx, names_itself(cx, &{ *inst }, index));
     }
-    let unusual = Flags::UNDEFINED
-        | Flags::WATCHED
-        | Flags::LOGICAL_POINTER.when(!traits.has(Traits::TAKES_POINTERS))
-        | Flags::TYPE.when(!traits.has(Traits::TAKES_TYPES))
-        | Flags::UNTYPED.when(!traits.has(Traits::TAKES_UNTYPED))
-        | Flags::NON_SEMANTIC.when(!traits.has(Traits::NON_SEMANTIC));
-    if def.flags.has(unusual) {
-        // Two kinds of watched id are common: a global at its first use in a function, and a function's type.
-        let is_only_watched = def.flags & unusual == Flags::WATCHED;
-        if !(is_only_watched && uses::settles(cx, inst.op, def, id)?) {
-            rare!(cx, unusual_id(cx, &{ *inst }, traits, index, id)?);
-        }
+    let unusual = def.flags & (unfit(traits) | Flags::WATCHED);
+    // A function's type is watched so that nothing else uses it.
+    if unusual != Flags::NONE && !(inst.op == Op::Function && unusual == Flags::WATCHED && def.op == Op::TypeFunction) {
+        rare!(cx, unusual_id(cx, &{ *inst }, traits, index, id)?);
     }
-    let within = |(start, len): (u32, u32)| def.offset.wrapping_sub(start) < len;
-    if within(cx.body.earlier_blocks.get()) {
-        uses::in_earlier_block(cx, def, id)?;
-    } else if within(cx.body.earlier_functions.get()) {
-        rare!(cx, uses::in_earlier_function(cx, id)?);
+    // Types and constants stand before all functions.
+    if !traits.has(Traits::DECLARES_TYPE | Traits::CONSTANT) && uses::is_distant(cx, def) {
+        rare!(cx, uses::distant(cx, id)?);
     }
     Ok(())
 }

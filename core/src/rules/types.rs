@@ -46,14 +46,29 @@ rules! {
 }
 
 /// For every type but arrays, structs and pointers: it may be declared only once.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn unique(cx: &Context, inst: &Inst) -> Check {
-    let is_alike = |offset| {
-        Some(cx.inst_at(offset)).is_some_and(|other| other.op == inst.op && other.operands.iter().eq(inst.operands))
+    cx.set_slot(inst.result, cx.types.unmapped.replace(inst.offset));
+    let hash = crate::decode::hash(inst.op, inst.operands.iter().copied());
+    if cx.types.hashes.insert((hash >> 55) as u16) { Ok(()) } else { compare_unmapped(cx) }
+}
+
+/// Only the current type can repeat another, so the others go into the map first.
+#[inline(never)]
+fn compare_unmapped(cx: &Context) -> Check {
+    let own = cx.inst_at(cx.types.unmapped.take());
+    let first_alike = |inst: &Inst| {
+        let is_alike = |offset| {
+            Some(cx.inst_at(offset)).is_some_and(|other| other.op == inst.op && other.operands.iter().eq(inst.operands))
+        };
+        cx.at.set(inst.offset);
+        cx.first_alike(inst.op, inst.operands.iter().copied(), is_alike)
     };
-    let first = cx.first_alike(inst.op, inst.operands.iter().copied(), is_alike)?;
-    let is_new = first == inst.offset || cx.has_extension(Extension::VALIDATOR_ignore_type_decl_unique);
-    require!(cx, is_new, TypeDeclaredOnce, inst.result, cx.inst_at(first).result);
+    let before = |inst: &Inst| Some(cx.inst_at(cx.slot(cx.def(inst.result)))).filter(|earlier| earlier.offset != 0);
+    core::iter::successors(before(&own), before).try_for_each(|earlier| first_alike(&earlier).map(drop))?;
+    let first = first_alike(&own)?;
+    let is_new = first == own.offset || cx.has_extension(Extension::VALIDATOR_ignore_type_decl_unique);
+    require!(cx, is_new, TypeDeclaredOnce, own.result, cx.inst_at(first).result);
     Ok(())
 }
 

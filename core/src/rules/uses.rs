@@ -2,7 +2,8 @@
 
 use super::entry::stages;
 use super::prelude::*;
-use super::{decorations, images, memory, pointers};
+use super::{decorations, images, memory, operands, pointers};
+use crate::decode::Plan;
 use crate::tables::{Block, Def, DistantUse, NO_BLOCK};
 
 rules! {
@@ -96,19 +97,57 @@ fn function(cx: &Context, user: &Inst, traits: Traits, id: Id) -> Check {
     Ok(())
 }
 
-/// Deals with a use of a watched id if that takes no call, and says whether it did.
+/// Whether the id is defined in an earlier function, or in an earlier block other than the first.
 #[inline(always)]
-pub(crate) fn settles(cx: &Context, user: Op, def: Def, id: Id) -> Check<bool> {
-    match def.op {
-        Op::TypeFunction => Ok(user == Op::Function),
-        Op::Variable => stages::plain_use(cx, id),
-        _ => Ok(false),
+pub(crate) fn is_distant(cx: &Context, def: Def) -> bool {
+    let body = &cx.body;
+    is_within(def, body.earlier.get())
+        && (is_within(def, body.earlier_blocks.get()) || is_within(def, body.earlier_functions.get()))
+}
+
+#[inline(always)]
+fn is_within(def: Def, (start, len): (u32, u32)) -> bool {
+    def.offset.wrapping_sub(start) < len
+}
+
+#[inline(never)]
+pub(crate) fn distant(cx: &Context, id: Id) -> Check {
+    let def = cx.def(id);
+    if is_within(def, cx.body.earlier_blocks.get()) {
+        in_earlier_block(cx, def, id)
+    } else {
+        in_earlier_function(cx, id)
     }
+}
+
+/// Follows up the watched and the distant among the first operands of an instruction that is otherwise checked.
+#[inline(never)]
+pub(crate) fn track(cx: &Context, ids: &[Id]) -> Check {
+    let quick = &cx.quickly();
+    let is_done = ids.iter().all(|&id| {
+        let def = quick.def(id);
+        match def.op {
+            _ if is_within(def, quick.body.earlier_functions.get()) => false,
+            _ if !def.flags.has(Flags::WATCHED) => {
+                !is_within(def, quick.body.earlier_blocks.get()) || in_earlier_block(quick, def, id).is_ok()
+            }
+            Op::Variable => stages::plain_use(quick, id).unwrap_or(false),
+            _ => false,
+        }
+    });
+    if is_done { Ok(()) } else { track_unusual(cx, ids) }
+}
+
+#[inline(never)]
+fn track_unusual(cx: &Context, ids: &[Id]) -> Check {
+    let inst = &cx.inst_at(cx.at.get());
+    let traits = Plan::of(inst.op).traits;
+    ids.iter().enumerate().try_for_each(|(index, &id)| operands::id(cx, inst, traits, index, id))
 }
 
 /// A use of a result from an earlier block. Dominance is tested at the function's end.
 #[inline(always)]
-pub(crate) fn in_earlier_block<'a>(cx: &Context<'a>, def: Def<'a>, id: Id) -> Check {
+fn in_earlier_block<'a>(cx: &Context<'a>, def: Def<'a>, id: Id) -> Check {
     let (defined_in, used_in) = (cx.slot(def), cx.body.block.get());
     let Some(block) = cx.body.blocks.cells().get(defined_in as usize) else { return Ok(()) };
     if block.get().last_user != used_in && def.op != Op::Label {
@@ -119,8 +158,8 @@ pub(crate) fn in_earlier_block<'a>(cx: &Context<'a>, def: Def<'a>, id: Id) -> Ch
 }
 
 /// A use of a result that stands in or between earlier functions.
-#[inline(never)]
-pub(crate) fn in_earlier_function(cx: &Context, id: Id) -> Check {
+#[cold]
+fn in_earlier_function(cx: &Context, id: Id) -> Check {
     let (def, used_in) = (cx.def(id), cx.body.block.get());
     if cx.is_in(Place::GRAPH) {
         return super::tensors::graphs::distant_use(cx, id);

@@ -3,7 +3,7 @@
 //! A group is linked, not copied: its decorations count for a target if they stand before the link.
 
 use super::{Context, Def, Flags};
-use crate::arena::Check;
+use crate::arena::{Check, Slot};
 use crate::decode::{self, Id};
 use crate::grammar::{Decoration, Op};
 use core::cell::Cell;
@@ -13,7 +13,13 @@ struct Link<'a> {
     /// The offset of the annotation.
     offset: u32,
     member: u32,
+    /// The decoration and its first parameter, or `GROUP`.
+    kind: Decoration,
+    value: u32,
 }
+
+/// What a link that applies a group has for its decoration.
+pub(crate) const GROUP: Decoration = Decoration(u32::MAX);
 
 /// The decorations of one id or one member.
 #[derive(Clone, Copy)]
@@ -23,7 +29,7 @@ pub(crate) struct Decorations<'a> {
     head: Option<&'a Link<'a>>,
 }
 
-pub(super) struct Decorated<'a> {
+pub(crate) struct Decorated<'a> {
     own: Cell<Decorations<'a>>,
     /// Those of all members together, until the struct is declared.
     members: Cell<Decorations<'a>>,
@@ -132,7 +138,18 @@ impl Decorations<'_> {
     /// The first parameter of that decoration.
     #[inline(always)]
     pub fn value(&self, cx: &Context, kind: Decoration) -> Option<u32> {
-        if self.may_have(&[kind]) { self.find(cx, kind).map(|applied| applied.value()) } else { None }
+        if !self.may_have(&[kind]) {
+            return None;
+        }
+        // A regular chain has each kind once, so it is short up to its first group.
+        let mut next = self.head.filter(|_| !self.summary.has(Kinds::IRREGULAR));
+        while let Some(link) = next.filter(|link| link.kind != GROUP) {
+            if link.kind == kind {
+                return Some(link.value);
+            }
+            next = link.next;
+        }
+        self.find(cx, kind).map(|applied| applied.value())
     }
 
     /// The offset of each annotation and the member that it names, the latest first. Groups are not opened.
@@ -143,6 +160,7 @@ impl Decorations<'_> {
 
 impl<'a> Decorations<'a> {
     /// The latest decoration of that kind.
+    #[inline(never)]
     pub fn find<'c: 'a>(&self, cx: &Context<'c>, kind: Decoration) -> Option<Applied<'a>> {
         // A chain can be long and asked about often, so the search is charged for.
         self.iter(cx).take_while(|_| cx.spend(1).is_ok()).find(|applied| applied.kind == kind)
@@ -222,7 +240,7 @@ impl<'a> Context<'a> {
 
     #[inline(always)]
     pub(super) fn decorated(&self, def: Def<'a>) -> Option<&'a Decorated<'a>> {
-        if def.flags.has(Flags::DECORATED) { self.records.decorated.get(def.slot) } else { None }
+        def.slot.get().ok().map(|row| self.arena.get(row))
     }
 
     /// The id's own decorations.
@@ -237,14 +255,21 @@ impl<'a> Context<'a> {
         self.decorated(self.def(id)).map_or(Decorations::NONE, |row| row.members.get())
     }
 
+    /// The kinds that a record has, unless its members have any.
+    #[inline(always)]
+    pub fn all_kinds(&self, def: Def<'a>) -> Option<Kinds> {
+        self.decorated(def).filter(|row| row.members.get().is_empty()).map(|row| row.own.get().summary)
+    }
+
     #[inline(always)]
     pub fn is_decorated(&self, id: Id, kind: Decoration) -> bool {
         self.decorations(id).has(self, kind)
     }
 
-    /// The chain with one more link, which adds these kinds.
+    /// The chain with one more link.
     #[inline(always)]
-    fn linked(&self, chain: Decorations<'a>, link: Link<'a>, added: Kinds) -> Check<Decorations<'a>> {
+    fn linked(&self, chain: Decorations<'a>, link: Link<'a>) -> Check<Decorations<'a>> {
+        let added = if link.kind == GROUP { rare!(self, self.group_kinds(&link)) } else { Kinds::of(link.kind) };
         Ok(Decorations {
             summary: chain.summary | added | Kinds::IRREGULAR.when(chain.summary.has(added)),
             head: Some(self.arena.keep(Link { next: chain.head, ..link })?),
@@ -263,23 +288,35 @@ impl<'a> Context<'a> {
         applied.fold(Kinds::NONE, |all, applied| all | Kinds::of(applied.kind))
     }
 
-    /// Applies the current annotation to a record, or to one of its members. Returns what was there before.
+    /// Applies the current annotation, with this decoration and parameter, to a record or to one of its members.
+    /// Returns what was there before.
     #[inline(always)]
-    pub fn decorate(&self, record: &Cell<Def<'a>>, member: Option<u32>, added: Kinds) -> Check<Decorations<'a>> {
+    pub fn decorate(
+        &self,
+        record: &Cell<Def<'a>>,
+        member: Option<u32>,
+        [kind, value]: [u32; 2],
+    ) -> Check<Decorations<'a>> {
         let def = record.get();
         let row = match self.decorated(def) {
             Some(row) => row,
             None => {
                 let none = || Cell::new(Decorations::NONE);
-                let row = self.arena.keep(Decorated { own: none(), members: none(), slot: Cell::new(def.slot) })?;
-                let slot = self.push(&self.records.decorated, row)?;
-                record.set(Def { flags: def.flags | Flags::DECORATED, slot, ..def });
-                row
+                let row =
+                    self.arena.put(Decorated { own: none(), members: none(), slot: Cell::new(self.slot(def)) })?;
+                record.set(Def { flags: def.flags | Flags::DECORATED, slot: Slot::handle(row), ..def });
+                self.arena.get(row)
             }
         };
         let chain = if member.is_some() { &row.members } else { &row.own };
-        let link = Link { next: None, offset: self.at.get(), member: member.unwrap_or_default() };
-        Ok(chain.replace(self.linked(chain.get(), link, added)?))
+        let link = Link {
+            next: None,
+            offset: self.at.get(),
+            member: member.unwrap_or_default(),
+            kind: Decoration(kind),
+            value,
+        };
+        Ok(chain.replace(self.linked(chain.get(), link)?))
     }
 
     /// Sorts a struct's member decorations by member, the earliest first. Those out of range are left out.
@@ -294,8 +331,7 @@ impl<'a> Context<'a> {
                 summary |= Kinds::IRREGULAR;
                 continue;
             };
-            let added = self.applied(link).map_or_else(|| self.group_kinds(link), |applied| Kinds::of(applied.kind));
-            *member = self.linked(*member, Link { ..*link }, added)?;
+            *member = self.linked(*member, Link { ..*link })?;
             summary |= member.summary;
         }
         row.members.update(|all| Decorations { summary, ..all });

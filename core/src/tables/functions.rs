@@ -147,6 +147,8 @@ pub(crate) struct Body<'a> {
     pub earlier_functions: Cell<(u32, u32)>,
     /// The start and length of the offsets between the first block and the current one.
     pub earlier_blocks: Cell<(u32, u32)>,
+    /// Covers both of those, so that one test mostly does.
+    pub earlier: Cell<(u32, u32)>,
     /// The index of the current block. Parameters belong to the first.
     pub block: Cell<u32>,
     /// The block being read, until its terminator.

@@ -2,7 +2,7 @@
 
 use super::decorations::Decorated;
 use super::{Context, Type};
-use crate::arena::{Arena, Check, Handle, List, Map};
+use crate::arena::{Arena, Check, Handle, Map, Slot};
 use crate::decode::{Id, Traits};
 use crate::grammar::Op;
 use core::cell::Cell;
@@ -12,7 +12,7 @@ flags! {
         UNDEFINED = 0,
         /// Named before its definition.
         MENTIONED = 1,
-        /// The record's slot indexes `Ids::decorated`.
+        /// The record's slot holds its decorations.
         DECORATED = 2,
         TYPE = 3,
         /// A result that is no type and has none: a label, a string, an import.
@@ -42,7 +42,7 @@ pub(crate) struct Def<'a> {
     /// A value's type, or a type itself.
     pub ty: Handle<'a, Type<'a>>,
     /// See [`Context::slot`].
-    pub slot: u32,
+    pub slot: Slot<'a, Decorated<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,20 +61,28 @@ pub(crate) struct Records<'a> {
     sparse: Map<'a, Def<'a>>,
     /// How many ids are mentioned but not yet defined.
     pub pending: Cell<u32>,
-    pub(super) decorated: List<'a, &'a Decorated<'a>>,
 }
 
 impl<'a> Ids<'a> {
     #[inline(always)]
-    pub fn new(arena: &Arena<'a>, records: &Records<'a>, bound: u32, words: usize) -> Check<Self> {
-        let ty = arena.put(Type::NONE)?;
-        let blank = Def { offset: 0, op: Op::Nop, flags: Flags::UNDEFINED, ty, slot: 0 };
+    pub fn new(
+        arena: &Arena<'a>,
+        records: &Records<'a>,
+        ty: Handle<'a, Type<'a>>,
+        bound: u32,
+        words: usize,
+    ) -> Check<Self> {
+        let blank = Def { offset: 0, op: Op::Nop, flags: Flags::UNDEFINED, ty, slot: Slot::number(0) };
         // Compact ids come to about one in four words. A far larger bound would waste the scratch.
         let is_sparse = bound as usize > words.max(640);
         if is_sparse {
             records.sparse.prepare(arena, words / 2)?;
         }
         let direct = arena.slice(if is_sparse { 0 } else { bound as usize }, |_| Cell::new(blank))?;
+        // Zero can never be defined, so it is not `fresh_record`.
+        if let Some(zero) = direct.first() {
+            zero.set(Def { flags: Flags::UNDEFINED | Flags::NAMED, ..blank });
+        }
         Ok(Self { direct, is_sparse, undefined: arena.keep(Cell::new(blank))?, no_type: arena.get(ty), bound })
     }
 
@@ -95,7 +103,10 @@ impl<'a> Context<'a> {
     #[inline(always)]
     fn cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
         match self.ids.direct.get(id as usize) {
-            None if self.ids.is_sparse => self.sparse_cell(id),
+            None => {
+                core::hint::cold_path();
+                if self.ids.is_sparse { self.sparse_cell(id) } else { None }
+            }
             cell => cell,
         }
     }
@@ -114,6 +125,21 @@ impl<'a> Context<'a> {
             None if self.ids.is_sparse => self.sparse_record(id),
             cell => cell,
         }
+    }
+
+    /// The record of an id that can be defined, if nothing has named it and the table is not sparse.
+    #[inline(always)]
+    pub fn fresh_record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
+        self.ids.direct.get(id as usize).filter(|record| record.get().flags == Flags::UNDEFINED)
+    }
+
+    /// [`Self::def`]. A quick context gives up at an id beyond the table, which spares later look-ups that test.
+    #[inline(always)]
+    pub fn operand(&self, id: Id) -> Check<Def<'a>> {
+        if id as usize >= self.ids.direct.len() {
+            self.leave_quick()?;
+        }
+        Ok(self.def(id))
     }
 
     #[cold]
@@ -178,10 +204,10 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// A local's block, a global variable's or a function's row, or an import's set.
+    /// A local's block, a global variable's or a function's row, an import's set, or see `Types::unmapped`.
     #[inline(always)]
     pub fn slot(&self, def: Def<'a>) -> u32 {
-        self.decorated(def).map_or(def.slot, |row| row.slot.get())
+        def.slot.get().map_or_else(|number| number, |row| self.arena.get(row).slot.get())
     }
 
     #[inline(always)]
@@ -189,7 +215,7 @@ impl<'a> Context<'a> {
         let Some(cell) = self.cell(id) else { return };
         match self.decorated(cell.get()) {
             Some(row) => row.slot.set(slot),
-            None => cell.update(|def| Def { slot, ..def }),
+            None => cell.update(|def| Def { slot: Slot::number(slot), ..def }),
         }
     }
 }

@@ -11,7 +11,7 @@ mod types;
 mod variables;
 mod verdict;
 
-pub(crate) use decorations::{Applied, Decorations, Kinds, kinds};
+pub(crate) use decorations::{Applied, Decorations, GROUP, Kinds, kinds};
 pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, Modes, NO_BLOCK};
 pub(crate) use ids::{Def, Flags};
 pub(crate) use instruction::Inst;
@@ -19,7 +19,7 @@ pub(crate) use sources::SourcePiece;
 pub(crate) use types::{Holds, Measure, Pairing, Type};
 pub(crate) use variables::Variable;
 
-use crate::arena::{Arena, Check, List};
+use crate::arena::{Arena, Check, List, Stop};
 use crate::decode::Place;
 use crate::{Api, Options};
 use core::cell::Cell;
@@ -67,14 +67,16 @@ impl<'a> core::ops::Deref for Context<'a> {
 
 impl<'a> Context<'a> {
     #[inline(always)]
-    pub fn new(arena: Arena<'a>, words: &'a [u32], options: &'a Options) -> Check<Self> {
+    pub fn new(arena: Arena<'a>, words: impl FnOnce() -> Check<&'a [u32]>, options: &'a Options) -> Check<Self> {
+        // These come first, so that their offsets are constants.
+        let (no_type, state) = (arena.put(Type::NONE)?, arena.keep(State::default())?);
+        let words = words()?;
         let [_, version, _, bound] = crate::decode::first(words);
-        let state = arena.keep(State::default())?;
         state.place.set(Place::CAPABILITIES);
         state.body.block.set(NO_BLOCK);
         state.module.open_gates.insert(0);
         state.verdict.grant(options.work_budget.unwrap_or(64 * words.len() as u64 + (1 << 20)));
-        let ids = ids::Ids::new(&arena, &state.records, bound, words.len())?;
+        let ids = ids::Ids::new(&arena, &state.records, no_type, bound, words.len())?;
         Ok(Self {
             words,
             options,
@@ -102,7 +104,7 @@ impl<'a> Context<'a> {
 
     #[inline(always)]
     pub fn leave_quick(&self) -> Check {
-        if self.is_quick() { Err(crate::arena::Stop) } else { Ok(()) }
+        if self.is_quick() { Err(Stop::unlikely()) } else { Ok(()) }
     }
 
     /// Appends to a list in the scratch, and returns the new index.

@@ -107,6 +107,10 @@ pub(crate) struct Type<'a> {
 pub(crate) struct Types<'a> {
     /// The offsets of what may be declared only once, by a hash of the declaration.
     unique: Map<'a, u32>,
+    /// A bit for the hash of each such type. Most modules never set one twice, and so need no map.
+    pub hashes: super::module::Bits<16>,
+    /// The offset of the latest such type that is not in the map. Its slot has that of the one before.
+    pub unmapped: Cell<u32>,
     /// The first array or struct of each logical shape, by a hash of the shape and by each id that has it.
     pub shapes: Map<'a, Id>,
     /// The offset up to which `shapes` is filled.

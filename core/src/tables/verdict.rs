@@ -69,7 +69,7 @@ impl Context<'_> {
         if !self.is_quick() {
             self.note(rule, args);
         }
-        Stop
+        Stop::unlikely()
     }
 
     /// Stops, undecided, if this build lacks the feature. The compiler then drops the code that follows.
@@ -88,7 +88,7 @@ impl Context<'_> {
     pub fn spend(&self, steps: usize) -> Check {
         let left = self.verdict.budget.get().saturating_sub(steps as u64);
         self.verdict.budget.set(left);
-        if left == 0 { Err(Stop) } else { Ok(()) }
+        if left == 0 { Err(Stop::unlikely()) } else { Ok(()) }
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ pub(crate) mod targets;
 
 use super::annotations::NEVER_ON_MEMBERS;
 use super::prelude::*;
-use crate::tables::{Applied, Decorations, Kinds, kinds};
+use crate::tables::{Applied, Decorations, Def, Kinds, kinds};
 
 rules! {
     DecoratedOnce: "{id} or one of its members has {Decoration} twice";
@@ -43,6 +43,14 @@ pub(crate) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         each_member(cx, inst, members)?;
     }
     if inst.op == Op::DecorationGroup { group(cx, inst.result, own) } else { targets::check(cx, inst, own) }
+}
+
+/// Whether [`check`] would find nothing to judge in a result that is no type.
+#[inline(always)]
+pub(crate) fn suit_any_value<'a>(cx: &Context<'a>, def: Def<'a>) -> bool {
+    let free = kinds!(RelaxedPrecision | NonUniform)
+        | kinds!(NoContraction).when(!cx.any_entry_point(Conditions::FAST_MATH_DEFAULT));
+    def.op != Op::DecorationGroup && cx.all_kinds(def).is_some_and(|kinds| kinds.without(free) == Kinds::NONE)
 }
 
 fn op_at(cx: &Context, offset: u32) -> Op {

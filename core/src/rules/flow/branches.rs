@@ -24,6 +24,11 @@ pub(crate) fn label(cx: &Context, inst: &Inst) -> Check {
     // The first block dominates all others, so its values need no log.
     let second_start = if body.block.get() <= 1 { inst.offset } else { body.earlier_blocks.get().0 };
     body.earlier_blocks.set((second_start, inst.offset - second_start));
+    let first = match body.earlier_functions.get() {
+        (_, 0) => second_start,
+        (first, _) => first,
+    };
+    body.earlier.set((first, inst.offset - first));
     cx.place.set(if body.block.get() == 0 { Place::VARIABLES } else { Place::PHIS });
     Ok(())
 }
