@@ -1,6 +1,9 @@
 //! Project chores, run as `cargo xtask`.
 
 mod grammar;
+mod header;
+mod install;
+mod library;
 mod rules;
 
 use clap::Parser;
@@ -22,6 +25,14 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Regenerates ffi/include/spvgate.h from the C interface's source.
+    Header {
+        /// Only fail if the header is out of date.
+        #[arg(long)]
+        check: bool,
+    },
+    /// Builds the C library, and installs it with its header and its pkg-config and CMake files.
+    Install(install::Install),
 }
 
 /// The workspace's root folder.
@@ -29,9 +40,22 @@ fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
+/// Writes a generated file of the project or, with `check`, fails if `task` has yet to write it.
+fn write_generated(file: &str, text: &str, task: &str, check: bool) -> anyhow::Result<()> {
+    let path = root().join(file);
+    if check {
+        let is_current = std::fs::read_to_string(path).is_ok_and(|written| written.lines().eq(text.lines()));
+        anyhow::ensure!(is_current, "{file} is out of date: run `cargo xtask {task}`");
+        return Ok(());
+    }
+    Ok(std::fs::write(path, text)?)
+}
+
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Grammar { dir, revision } => grammar::generate(&dir, revision),
         Task::Rules { check } => rules::generate(check),
+        Task::Header { check } => header::generate(check),
+        Task::Install(install) => install.run(),
     }
 }

@@ -1,6 +1,6 @@
 //! Writes the rule reference from the rules' declarations.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use spvgate::{Rule, Topic};
 
 const PAGE: &str = "docs/rules.md";
@@ -42,11 +42,5 @@ fn page() -> String {
 }
 
 pub fn generate(check: bool) -> Result<()> {
-    let path = crate::root().join(PAGE);
-    if check {
-        let is_current = std::fs::read_to_string(path).is_ok_and(|written| written.lines().eq(page().lines()));
-        ensure!(is_current, "{PAGE} is out of date: run `cargo xtask rules`");
-        return Ok(());
-    }
-    Ok(std::fs::write(path, page())?)
+    crate::write_generated(PAGE, &page(), "rules", check)
 }
