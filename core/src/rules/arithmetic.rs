@@ -13,7 +13,7 @@ rules! {
     BitBaseIs32Bits ["VUID-RuntimeSpirv-None-10824"]: "base {id} must have 32-bit components, not {n}-bit ones";
     DerivativeHasGroups: "{Op} needs a derivative-group execution mode outside fragment shaders";
     DerivativeHasExtension stricter("SPIR-V 3.3.16"):
-        "outside fragment shaders, {Op} needs a compute-derivatives extension and a derivative-group execution mode";
+        "outside fragment shaders, {Op} needs a derivative-group execution mode to go with SPV_NV_compute_shader_derivatives";
 }
 
 // Arithmetic is for IEEE floats: bfloat16 and the smaller encodings can only be stored, converted and multiplied in bulk.
@@ -157,5 +157,7 @@ pub(crate) fn derivative(cx: &Context, inst: &Inst) -> Check {
     signature::result(cx, inst, shading_floats(cx))?;
     let is_enabled = cx.has_extension(Extension::KHR_compute_shader_derivatives);
     let rule = if is_enabled { &DerivativeHasGroups } else { &DerivativeHasExtension };
-    cx.forbid(Conditions::NO_DERIVATIVE_GROUP, rule, [inst.op.into()])
+    // GLSL lets a compute shader with no derivative group take derivatives, and glslang then declares no extension.
+    let is_declared = is_enabled || cx.has_extension(Extension::NV_compute_shader_derivatives);
+    cx.forbid(Conditions::NO_DERIVATIVE_GROUP.when(is_declared), rule, [inst.op.into()])
 }

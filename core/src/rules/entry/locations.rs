@@ -109,7 +109,10 @@ pub(crate) fn runs(cx: &Context, model: ExecutionModel, variable: &Variable, mut
     };
     let is_mesh = Conditions::of(model).has(Conditions::MESH);
     if let Some(first) = own.value(cx, Decoration::Location) {
-        let run = run(cx, Run { id, first, space, ..Run::default() }, ty, own, is_mesh)?;
+        let mut run = run(cx, Run { id, first, space, ..Run::default() }, ty, own, is_mesh)?;
+        if model == ExecutionModel::MeshNV && ty.op == Op::TypeStruct {
+            run.count = per_view_locations(cx, ty)?;
+        }
         take(Run { seen_every: if is_mesh { 0 } else { run.seen_every }, ..run });
         return Ok(());
     }
@@ -141,6 +144,16 @@ pub(crate) fn runs(cx: &Context, model: ExecutionModel, variable: &Variable, mut
         take(Run { seen_every, interpolation: run.interpolation | interpolation::bits(cx, own), ..run });
     }
     Ok(())
+}
+
+/// The locations of a block whose per-view members each take those of one view.
+#[cold]
+fn per_view_locations(cx: &Context, block: &Type) -> Check<u32> {
+    cx.spend(block.operands.len())?;
+    Ok((0..).zip(cx.members(block)).fold(0u32, |sum, (index, member)| {
+        let is_per_view = block.member_decorations(index).has(cx, Decoration::PerViewNV);
+        sum.saturating_add(if is_per_view { member.unarrayed() } else { member }.locations)
+    }))
 }
 
 #[inline(always)]
