@@ -11,7 +11,7 @@ rules! {
     MicromapFlagEnabled: "the ray flag ForceOpacityMicromap2StateKHR needs the RayTracingOpacityMicromapKHR capability";
     MicromapFlagEnabledAnywhere stricter("SPIR-V 3.2, Ray Flags"):
         "the ray flag ForceOpacityMicromap2StateKHR needs the RayTracingOpacityMicromapKHR capability";
-    NoRepackingWhenReconverging ["VUID-StandaloneSpirv-MaximallyReconvergesKHR-09565"] stricter("Vulkan, Standalone SPIR-V Validation"):
+    NoRepackingWhenReconverging ["VUID-StandaloneSpirv-MaximallyReconvergesKHR-09565"]:
         "{Op} may repack invocations, so an entry point that uses it cannot be MaximallyReconvergesKHR";
 }
 
@@ -170,7 +170,7 @@ pub(crate) fn instruction(cx: &Context, inst: &Inst) -> Check {
             inst.op,
             ReorderThreadWithHintNV | ReorderThreadWithHintEXT | HitObjectTraceRayEXT | HitObjectTraceRayMotionEXT
         );
-    let forbidden = Conditions::MAXIMAL_RECONVERGENCE.when(repacks && cx.is_vulkan());
+    let forbidden = Conditions::MAXIMAL_RECONVERGENCE.when(repacks);
     cx.forbid(forbidden, &NoRepackingWhenReconverging, [inst.op.into()])
 }
 
@@ -189,8 +189,7 @@ fn flags(cx: &Context, inst: &Inst, id: Id) -> Check {
     let forces_two_states =
         cx.integer32(id).is_some_and(|flags| RayFlags(flags).has(RayFlags::ForceOpacityMicromap2StateKHR));
     if forces_two_states && !cx.has(Capability::RayTracingOpacityMicromapKHR) {
-        let is_known =
-            among!(inst.op, TraceRayKHR | RayQueryInitializeKHR) && cx.has_extension(Extension::KHR_opacity_micromap);
+        let is_known = among!(inst.op, TraceRayKHR | RayQueryInitializeKHR);
         cx.broken(if is_known { &MicromapFlagEnabled } else { &MicromapFlagEnabledAnywhere }, [])?;
     }
     Ok(())
