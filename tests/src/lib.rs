@@ -4,5 +4,6 @@ pub mod assembler;
 pub mod case;
 #[path = "../../cli/src/flags.rs"]
 mod flags;
+pub mod fuzzed;
 pub mod reference;
 pub mod runner;
