@@ -40,7 +40,7 @@ fn edit(random: &mut Rng, parts: &mut Vec<Vec<u32>>) {
         4 => instruction[0] = random.choice(Vec::from_iter(Kind::Op.entries())).unwrap().value,
         5 => instruction.resize(random.usize(1..instruction.len() + 3), id),
         6 => return parts.swap(at, other),
-        7 if parts.len() > 2 => return drop(parts.remove(at)),
+        7 if at != other => return drop(parts.remove(at)),
         _ => {
             // A copy, with a new id where the result may be.
             let mut copy = instruction.clone();
