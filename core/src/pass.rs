@@ -9,32 +9,37 @@ use crate::tables::{Context, Flags, Inst};
 
 #[inline(never)]
 pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
-    let (mut rest, mut offset) = (decode::from(cx.words, HEADER_WORDS), HEADER_WORDS as u32);
-    let at = &cx.at;
-    while let Some((&head, after)) = rest.split_first() {
-        at.set(offset);
-        let Some((words, later)) = after.split_at_checked((head >> 16).wrapping_sub(1) as usize) else {
-            fail!(cx, operands::WordCountFits, head >> 16, rest.len() as u32);
-        };
-        (rest, offset) = (later, offset + (head >> 16));
-        let next = dispatch::common(cx, Op(head as u16), words);
+    let (all, at, mut offset) = (cx.words, &cx.at, HEADER_WORDS);
+    while let Some(&head) = all.get(offset) {
+        at.set(offset as u32);
+        let (op, end) = (Op(head as u16), offset + (head >> 16) as usize);
+        let Some(words) = all.get(offset + 1..end) else { return word_count(cx) };
+        offset = end;
+        let next = dispatch::quick(cx, op, words);
         if next != Next::Done {
-            core::hint::cold_path();
             follow_up(cx, next)?;
         }
     }
     layout::end(cx)
 }
 
-/// What is left to do after a common opcode's own copy of the pass.
+#[cold]
+#[inline(never)]
+fn word_count(cx: &Context) -> Check {
+    let rest = decode::from(cx.words, cx.at.get() as usize);
+    let [head] = decode::first(rest);
+    fail!(cx, operands::WordCountFits, head >> 16, rest.len() as u32)
+}
+
+/// What is left to do after an opcode's own copy of the pass.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Next {
     Done,
     Stop,
-    /// It has not been checked, because it does not fit the current place.
-    Advance,
-    /// It has not been checked.
-    Again,
+    /// A quick copy has given up.
+    Careful,
+    /// No copy will do.
+    Generic,
 }
 
 impl From<Check> for Next {
@@ -44,18 +49,19 @@ impl From<Check> for Next {
     }
 }
 
+#[cold]
 #[inline(never)]
 fn follow_up(cx: &Context, mut next: Next) -> Check {
-    let Some((&head, words)) = cx.words_at(cx.at.get()).split_first() else { return Err(Stop) };
-    let op = Op(head as u16);
-    if next == Next::Advance {
-        layout::advance(cx, op, Plan::of(op).places)?;
-        next = dispatch::common(cx, op, words);
+    let offset = cx.at.get() as usize;
+    let head = *cx.words.get(offset).ok_or(Stop)?;
+    let (op, words) = (Op(head as u16), cx.words.get(offset + 1..offset + (head >> 16) as usize).ok_or(Stop)?);
+    if next == Next::Careful {
+        next = dispatch::careful(cx, op, words);
     }
     match next {
         Next::Done => Ok(()),
         Next::Stop => Err(Stop),
-        Next::Advance | Next::Again => dispatch::any_instruction(cx, op, words),
+        Next::Careful | Next::Generic => dispatch::any_instruction(cx, op, words),
     }
 }
 
@@ -88,7 +94,7 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
     if !cx.is_in(plan.places) {
         core::hint::cold_path();
         if QUICK || !plan.places.has(Place::MODULE) {
-            return Next::Advance;
+            return Next::Careful;
         } else if layout::advance(cx, op, plan.places).is_err() {
             return Next::Stop;
         }
@@ -96,11 +102,11 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
     // These two tests tell the compiler what it can leave out. A quick context has both settled.
     if !QUICK && (cx.ids.is_sparse || cx.is_quick()) {
         core::hint::cold_path();
-        return Next::Again;
+        return Next::Generic;
     }
     let quick = cx.quickly();
     let Ok((inst, is_unusual)) = step::<true>(if QUICK { &quick } else { cx }, (op, words), facts, rule) else {
-        return if QUICK { Next::Again } else { Next::Stop };
+        return if QUICK { Next::Careful } else { Next::Stop };
     };
     let untracked = if QUICK { plan.ids_of(inst.operands) } else { &[] };
     if is_unusual {

@@ -249,8 +249,14 @@ impl<'a, T: Copy + 'a> List<'a, T> {
 
     #[cold]
     #[inline(never)]
-    pub fn grow(&self, arena: &Arena<'a>) -> Check {
-        let capacity = self.capacity.get().saturating_mul(2).max(16);
+    fn grow(&self, arena: &Arena<'a>) -> Check {
+        self.reserve(arena, self.capacity.get().max(8))
+    }
+
+    /// Moves to room for `more` values than there is now.
+    #[inline(always)]
+    pub fn reserve(&self, arena: &Arena<'a>, more: u32) -> Check {
+        let capacity = self.capacity.get().saturating_add(more);
         let start = arena.reserve::<T>(capacity as usize)?;
         if !self.is_empty() {
             // SAFETY: the new room is larger than the old, and apart from it.

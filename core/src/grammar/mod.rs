@@ -153,14 +153,13 @@ impl Kind {
     /// The last sorted slot whose value is at most `value`.
     #[inline(never)]
     const fn search(self, value: u32) -> usize {
-        let mut low = self.table().dense as usize;
-        let mut len = self.slots().len().saturating_sub(low);
-        while len > 1 {
-            let half = len / 2;
-            if matches!(run(self.slots(), low + half, 1), [entry] if entry.value <= value) {
-                low += half;
-            }
-            len -= half;
+        let (slots, mut low) = (self.slots(), self.table().dense as usize);
+        let mut len = slots.len().saturating_sub(low);
+        while len > 1 && low + len / 2 < slots.len() {
+            #[allow(clippy::indexing_slicing, reason = "just tested, and `get` is not const")]
+            let is_above = slots[low + len / 2].value > value;
+            low += (len / 2) & (is_above as usize).wrapping_sub(1);
+            len -= len / 2;
         }
         low
     }
@@ -254,6 +253,23 @@ impl Capability {
             Some(slot) => Some(Self(slot as u16)),
             None => None,
         }
+    }
+
+    /// The number of the gate that asks for this capability and nothing else, or zero.
+    #[inline(always)]
+    pub(crate) fn own_gate(self) -> u16 {
+        #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+        static NUMBERS: [u16; Capability::COUNT] = {
+            let (mut numbers, mut number) = ([0; Capability::COUNT], 1);
+            while number < GATES.len() {
+                if let Gate { first: 0, last: u8::MAX, start, capabilities: 1, extensions: 0 } = GATES[number] {
+                    numbers[ENABLERS[start as usize] as usize] = number as u16;
+                }
+                number += 1;
+            }
+            numbers
+        };
+        NUMBERS.get(usize::from(self.0)).copied().unwrap_or_default()
     }
 
     /// Its row of the grammar.

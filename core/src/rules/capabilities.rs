@@ -172,6 +172,7 @@ fn enable(cx: &Context, capability: Capability) -> Check {
     let mut next = Some(capability);
     while let Some(capability) = next {
         if cx.module.capabilities.insert(capability.0) {
+            cx.module.open_gates.insert(capability.own_gate());
             feature(capability).map_or(Ok(()), |feature| cx.needs(feature))?;
             for implied in capability.entry().gate().into_iter().flat_map(Gate::capabilities) {
                 let fits = waiting.push(implied).is_ok();

@@ -40,6 +40,9 @@ pub(crate) fn literal(cx: &Context, ty: &Type, last: u32) -> Check {
 #[inline(always)]
 pub(crate) fn number(cx: &Context, inst: &Inst) -> Check {
     signature::result(cx, inst, Class::NUMBER)?;
+    if inst.ty.width == 32 {
+        return operands::exactly(cx, inst, 1);
+    }
     operands::exactly(cx, inst, inst.ty.width.div_ceil(32) as usize)?;
     literal(cx, inst.ty, inst.operands.last().copied().unwrap_or_default())
 }

@@ -89,7 +89,7 @@ pub(crate) fn storage_only_result(cx: &Context, inst: &Inst) -> Check {
     let makes_one = inst.op.has(Traits::CONSTANT)
         || among!(inst.op, Undef | PoisonKHR | CompositeConstruct | CompositeConstructReplicateEXT)
         || among!(inst.op, ConvertFToU | ConvertFToS | ConvertSToF | ConvertUToF | Bitcast);
-    require!(cx, !(makes_one && inst.ty.value_flags.has(Flags::STORAGE_ONLY)), StorageOnlyResult, inst.ty, inst.op);
+    require!(cx, !makes_one, StorageOnlyResult, inst.ty, inst.op);
     Ok(())
 }
 

@@ -34,8 +34,7 @@ pub(crate) fn member_name(cx: &Context, inst: &Inst) -> Check {
 }
 
 #[inline(always)]
-pub(crate) fn named_member(cx: &Context, inst: &Inst) -> Check {
-    let [target, member] = inst.args();
+pub(crate) fn named_member(cx: &Context, target: Id, member: u32) -> Check {
     let ty = cx.ty(target);
     require!(cx, ty.op == Op::TypeStruct && member < ty.count, NamedMemberExists, target, member);
     Ok(())

@@ -62,8 +62,8 @@ pub(crate) fn mention<'a>(cx: &Context<'a>, id: Id, flags: Flags) -> Check<&'a C
     let Some(record) = cx.record(id) else { fail!(cx, IdWithinBound, id, cx.ids.bound) };
     let def = record.get();
     let is_first = def.flags & (Flags::UNDEFINED | Flags::MENTIONED) == Flags::UNDEFINED;
-    cx.records.pending.update(|pending| pending + u32::from(is_first));
     record.set(Def { flags: def.flags | flags | Flags::MENTIONED, ..def });
+    cx.records.pending.update(|pending| pending + u32::from(is_first));
     Ok(record)
 }
 

@@ -12,40 +12,55 @@ use crate::grammar::Op;
 use crate::pass::{Facts, Next, specialized, step};
 use crate::tables::{Context, Flags, Inst};
 
+/// One opcode's copy of the pass.
 type Handler = for<'a> fn(&Context<'a>, Op, &'a [u32]) -> Next;
+type Handlers = [Handler; 256];
 
-/// Every common opcode is below this.
-const COMMON_OPCODES: usize = 256;
+/// The first attempt at an instruction.
+#[inline(always)]
+pub(crate) fn quick<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+    run_from(&QUICK, cx, op, words)
+}
+
+/// The second, for a quick opcode that gave up.
+#[inline(always)]
+pub(crate) fn careful<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+    run_from(&CAREFUL, cx, op, words)
+}
 
 #[inline(always)]
-pub(crate) fn common<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-    match COMMON.get(usize::from(op.0)) {
+fn run_from<'a>(handlers: &Handlers, cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+    match handlers.get(usize::from(op.0)) {
         Some(handler) if cfg!(feature = "fast") => handler(cx, op, words),
-        _ => Next::Again,
+        _ => Next::Generic,
     }
 }
 
-macro_rules! dispatch {
-    (quick $quick:tt common $common:tt rare $rare:tt) => { dispatch!([true $quick, false $common] $rare); };
-    (
-        [$($is_quick:literal { $($first:ident $(| $more:ident)* => $common:expr,)* }),*]
-        { $($($op:ident)|+ => $rare:expr,)* }
-    ) => {
-        #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
-        static COMMON: [Handler; COMMON_OPCODES] = {
-            let mut handlers: [Handler; COMMON_OPCODES] = [|_, _, _| Next::Again; COMMON_OPCODES];
-            $($({
-                #[allow(non_snake_case)]
-                fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-                    let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
-                    specialized::<$is_quick>(cx, (op, words), const { Facts::of(Op::$first).unwrap() }, $common)
-                }
-                handlers[Op::$first.0 as usize] = $first;
-                $(handlers[Op::$more.0 as usize] = $first;)*
-            })*)*
-            handlers
-        };
+macro_rules! handlers {
+    ($($is_quick:literal { $($first:ident $(| $more:ident)* => $rule:expr,)* })*) => {{
+        let mut handlers: Handlers = [|_, _, _| Next::Generic; _];
+        $($({
+            #[allow(non_snake_case)]
+            fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+                let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
+                specialized::<$is_quick>(cx, (op, words), const { Facts::of(Op::$first).unwrap() }, #[inline(always)] |cx, inst| $rule(cx, inst))
+            }
+            handlers[Op::$first.0 as usize] = $first;
+            $(handlers[Op::$more.0 as usize] = $first;)*
+        })*)*
+        handlers
+    }};
+}
 
+macro_rules! dispatch {
+    (quick $quick:tt quick_or_careful $both:tt common $common:tt rare $rare:tt) => {
+        #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+        static QUICK: Handlers = handlers!(true $quick true $both false $common);
+        #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+        static CAREFUL: Handlers = handlers!(false $both);
+        dispatch!([$quick $both $common] $rare);
+    };
+    ([$({ $($first:ident $(| $more:ident)* => $common:expr,)* })*] { $($($op:ident)|+ => $rare:expr,)* }) => {
         #[inline(never)]
         fn rule<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
             match inst.op {
@@ -78,22 +93,17 @@ fn deferred(cx: &Context, _: &Inst) -> Check {
 }
 
 dispatch! {
-    // Each `quick` or `common` arm gets its own copy of the pass. Opcodes that share one must decode alike and share
+    // Each arm that is not `rare` gets its own copy of the pass. Opcodes that share one must decode alike and share
     // a row. A quick rule may be run twice, so it must change nothing before its last chance to give up.
+    // One that often gives up gets an ordinary copy too.
     quick {
-        Name => debug::name,
         Line => debug::line,
-        Decorate => annotations::decorate,
-        MemberDecorate => annotations::member_decorate,
         Constant => constants::number,
 
-        Load => access::load,
-        Store => access::store,
         AccessChain | InBoundsAccessChain => chains::chain,
         InBoundsPtrAccessChain => chains::in_bounds_element_chain,
 
         CompositeExtract => composites::extract,
-        CompositeConstruct => composites::construct,
         CompositeInsert => composites::insert,
         VectorShuffle => composites::shuffle,
         FAdd | FSub | FDiv => row_only,
@@ -102,6 +112,8 @@ dispatch! {
         VectorTimesScalar => row_only,
         IAdd | ISub | SDiv => arithmetic::integer,
         IMul => arithmetic::integer,
+        UDiv => row_only,
+        UMod => row_only,
         BitwiseOr | BitwiseXor | BitwiseAnd => row_only,
         ShiftRightLogical | ShiftRightArithmetic | ShiftLeftLogical => row_only,
         IEqual | INotEqual | UGreaterThan | SGreaterThan | UGreaterThanEqual | SGreaterThanEqual | ULessThan | SLessThan
@@ -119,6 +131,14 @@ dispatch! {
         UConvert => conversion::width,
         SConvert => conversion::width,
     }
+    quick_or_careful {
+        Name => debug::name,
+        Decorate => annotations::decorate,
+        MemberDecorate => annotations::member_decorate,
+        Load => access::load,
+        Store => access::store,
+        CompositeConstruct => composites::construct,
+    }
     common {
         Capability => capabilities::declare,
         Extension => capabilities::extension,
@@ -127,7 +147,10 @@ dispatch! {
         EntryPoint => entry::points::declare,
         ExecutionMode => entry::modes::declare,
         Source => debug::source,
+        SourceExtension => row_only,
+        String => row_only,
         MemberName => debug::member_name,
+        DecorationGroup => row_only,
 
         TypeVoid => types::unique,
         TypeBool => types::unique,
@@ -138,11 +161,19 @@ dispatch! {
         TypeStruct => types::structure,
         TypePointer => types::pointer,
         TypeFunction => types::function,
+        TypeMatrix => types::matrix,
+        TypeRuntimeArray => types::array,
+        TypeImage => images::types::image,
+        TypeSampledImage => images::types::sampled_image,
+        ConstantNull => constants::null,
+        SampledImage => images::types::combine,
         ConstantComposite => constants::composite,
         Variable => variables::variable,
 
         Dot => arithmetic::product,
         MatrixTimesVector => arithmetic::product,
+        VectorTimesMatrix => arithmetic::product,
+        FConvert => conversion::width,
         ExtInst => extended::instruction,
 
         Function => functions::begin,
@@ -174,18 +205,13 @@ dispatch! {
             | TypePipeStorage | TypeNamedBarrier | TypeAccelerationStructureKHR | TypeRayQueryKHR | TypeHitObjectNV
             | TypeHitObjectEXT | TypeTaskSequenceALTERA => types::unique,
         TypeVectorIdEXT => types::id_vector,
-        TypeMatrix => types::matrix,
-        TypeRuntimeArray => types::array,
         TypeUntypedPointerKHR => types::untyped_pointer,
         TypeForwardPointer => types::forward_pointer,
-        TypeImage => images::types::image,
-        TypeSampledImage => images::types::sampled_image,
         TypeBufferEXT => heaps::buffer_type,
 
         SpecConstant => constants::number,
         SpecConstantComposite => constants::composite,
         ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => constants::replicate,
-        ConstantNull => constants::null,
         ConstantSizeOfEXT => constants::size_of,
         ConstantDataKHR | SpecConstantDataKHR => constants::data,
         ConstantFunctionPointerINTEL => deferred,
@@ -197,14 +223,13 @@ dispatch! {
         BitCastArrayQCOM | ExtractSubArrayQCOM => array_casts::between_arrays,
         CompositeConstructCoopMatQCOM | CompositeExtractCoopMatQCOM => array_casts::with_matrix,
         SNegate => arithmetic::integer,
-        VectorTimesMatrix | MatrixTimesMatrix | OuterProduct | Transpose => arithmetic::product,
+        MatrixTimesMatrix | OuterProduct | Transpose => arithmetic::product,
         IAddCarry | ISubBorrow | UMulExtended | SMulExtended => arithmetic::extended,
         BitFieldInsert | BitFieldSExtract | BitFieldUExtract | BitReverse | BitCount => arithmetic::bit_field,
         DPdx | DPdy | Fwidth | DPdxFine | DPdyFine | FwidthFine | DPdxCoarse | DPdyCoarse
             | FwidthCoarse => arithmetic::derivative,
         SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat => dot_products::integer,
         FDot2MixAcc32VALVE | FDot2MixAcc16VALVE | FDot4MixAcc32VALVE => dot_products::mixed,
-        FConvert => conversion::width,
         ConvertPtrToU | ConvertUToPtr => conversion::address,
         PtrCastToGeneric | GenericCastToPtr | GenericCastToPtrExplicit => conversion::generic,
         BitcastExtractEXT => conversion::bitcast_extract,
@@ -250,7 +275,6 @@ dispatch! {
 
         ExtInstWithForwardRefsKHR => extended::instruction,
 
-        SampledImage => images::types::combine,
         Image => images::types::extract,
         ImageSampleImplicitLod | ImageSampleExplicitLod | ImageSampleDrefImplicitLod | ImageSampleDrefExplicitLod
             | ImageSampleProjImplicitLod | ImageSampleProjExplicitLod | ImageSampleProjDrefImplicitLod
@@ -352,8 +376,11 @@ pub(crate) fn defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         pointers::made(cx, inst)?;
     }
     builtins::defined(cx, inst)?;
-    conversion::storage_only_result(cx, inst)?;
-    uses::before_definition(cx, inst)
+    if cx.is(inst.result, Flags::STORAGE_ONLY) {
+        conversion::storage_only_result(cx, inst)?;
+        uses::before_definition(cx, inst)?;
+    }
+    Ok(())
 }
 
 /// When the last execution mode has been read.
@@ -365,15 +392,21 @@ pub(crate) fn after_modes(cx: &Context) -> Check {
 /// When every type, constant and global variable is defined.
 pub(crate) fn after_globals(cx: &Context) -> Check {
     for offset in cx.after_globals.iter() {
-        let inst = &cx.visit(offset);
+        cx.at.set(offset);
+        if let &[head, target, member, ..] = crate::decode::from(cx.words, offset as usize)
+            && Op(head as u16) == Op::MemberName
+        {
+            debug::named_member(cx, target, member)?;
+            continue;
+        }
+        let inst = &cx.inst_at(offset);
         match inst.op {
             Op::ExecutionModeId => entry::modes::id_operands(cx, inst)?,
-            Op::MemberName => debug::named_member(cx, inst)?,
             Op::TypeForwardPointer => types::forward_pointer_declared(cx, inst)?,
             _ => {}
         }
     }
-    entry::stages::settle(cx)
+    Ok(())
 }
 
 /// When every id is defined.

@@ -38,7 +38,7 @@ pub(crate) fn leave_head(cx: &Context) {
 }
 
 /// Moves on to the first later section that has room for the opcode, and settles the sections passed.
-#[inline]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn advance(cx: &Context, op: Op, places: Place) -> Check {
     let current = cx.place.get().0;
     let later = (places & Place::MODULE).0 & current.wrapping_neg();
@@ -47,7 +47,10 @@ pub(crate) fn advance(cx: &Context, op: Op, places: Place) -> Check {
     }
     let next = later & later.wrapping_neg();
     let passed = Place(next - current);
-    if passed.has(Place::EXTENSIONS | Place::MEMORY_MODEL | Place::MODES | Place::GLOBALS) {
+    let settles = Place::EXTENSIONS.when(cx.module.awaits_extensions.get())
+        | Place::MEMORY_MODEL.when(cx.module.memory_model.get().is_none())
+        | Place::GLOBALS.when(!cx.after_globals.is_empty());
+    if passed.has(Place::MODES | settles) {
         settle(cx, passed)?;
     }
     cx.place.set(Place(next));

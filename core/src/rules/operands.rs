@@ -56,10 +56,11 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
         Tail::Optional if tail.is_empty() => {}
         Tail::Optional | Tail::Listed => {
             let expected = entry.operands().get(plan.head()..).unwrap_or_default();
-            match *expected {
-                [first] if IS_KNOWN => short_list(cx, inst, plan.traits, first, None, tail)?,
-                [first, second] if IS_KNOWN => short_list(cx, inst, plan.traits, first, Some(second), tail)?,
-                _ => rare!(cx, list(cx, inst, plan.traits, expected, tail)?),
+            if IS_KNOWN && expected.len() <= 8 {
+                short_list(cx, inst, plan.traits, expected, tail)?;
+            } else {
+                cx.leave_quick()?;
+                list(cx, inst, plan.traits, expected, tail)?;
             }
         }
     }
@@ -192,21 +193,14 @@ pub(crate) fn list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operan
     reader.finish()
 }
 
-/// [`list`], for one or two operands that are known at compile time.
+/// [`list`], spelt out for up to eight operands that are known at compile time.
 #[inline(always)]
-fn short_list(
-    cx: &Context,
-    inst: &Inst,
-    traits: Traits,
-    first: Operand,
-    second: Option<Operand>,
-    words: &[u32],
-) -> Check {
+fn short_list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operand], words: &[u32]) -> Check {
     let mut reader = Reader { cx, inst, traits, words };
-    reader.read::<true>(first)?;
-    if let Some(second) = second {
-        reader.read::<true>(second)?;
+    macro_rules! read {
+        ($($index:literal)*) => { $(if let Some(&operand) = expected.get($index) { reader.read::<true>(operand)?; })* };
     }
+    read!(0 1 2 3 4 5 6 7);
     reader.finish()
 }
 

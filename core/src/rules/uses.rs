@@ -40,20 +40,11 @@ pub(crate) fn watched(cx: &Context, user: &Inst, traits: Traits, index: usize, i
     }
 }
 
-/// Names and annotations come before definitions, so they are judged here.
+/// The names and annotations of a storage-only value come before its definition, so they are judged there.
 pub(crate) fn before_definition(cx: &Context, inst: &Inst) -> Check {
-    let flags = cx.def(inst.result).flags;
-    require!(
-        cx,
-        !(flags.has(Flags::STORAGE_ONLY) && flags.has(Flags::NAMED)),
-        StorageOnlyValueUse,
-        inst.result,
-        Op::Name
-    );
-    if flags.has(Flags::STORAGE_ONLY) {
-        for op in decorations::annotators(cx, &cx.decorations(inst.result)) {
-            require!(cx, among!(op, Decorate | DecorateId), StorageOnlyValueUse, inst.result, op);
-        }
+    require!(cx, !cx.is(inst.result, Flags::NAMED), StorageOnlyValueUse, inst.result, Op::Name);
+    for op in decorations::annotators(cx, &cx.decorations(inst.result)) {
+        require!(cx, among!(op, Decorate | DecorateId), StorageOnlyValueUse, inst.result, op);
     }
     Ok(())
 }

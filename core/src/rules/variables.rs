@@ -77,7 +77,7 @@ pub(crate) fn untyped_variable<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 }
 
 #[inline(always)]
-fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>, data: &Type<'a>, initializer: Option<Id>) -> Check {
+fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>, data: &'a Type<'a>, initializer: Option<Id>) -> Check {
     let [storage] = inst.args();
     let (storage, limits) = (In(storage), &cx.options.limits);
     if let Some(initializer) = initializer {
@@ -114,9 +114,9 @@ fn invariant_members(cx: &Context, id: Id, data: &Type) -> Check {
     Ok(())
 }
 
-#[inline(never)]
-fn global<'a>(cx: &Context<'a>, id: Id, storage: StorageClass, data: &Type<'a>) -> Check {
-    cx.add_global(id, storage, data.id)?;
+#[inline(always)]
+fn global<'a>(cx: &Context<'a>, id: Id, storage: StorageClass, data: &'a Type<'a>) -> Check {
+    cx.add_global(id, storage, data)?;
     let limit = cx.options.limits.global_variables;
     require!(cx, cx.variables.globals.len() <= limit, GlobalVariablesWithinLimit, limit);
     match storage {

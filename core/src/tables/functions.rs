@@ -100,7 +100,7 @@ pub(crate) struct Restriction<'a> {
 
 #[derive(Default)]
 pub(crate) struct Functions<'a> {
-    all: List<'a, &'a Function<'a>>,
+    pub(super) all: List<'a, &'a Function<'a>>,
     pub entry_points: List<'a, EntryPoint<'a>>,
     /// The constant that is decorated WorkgroupSize, or zero.
     pub workgroup_size: Cell<Id>,
@@ -184,6 +184,7 @@ impl<'a> Context<'a> {
     }
 
     /// The function's row, which is made if it has none. The id must have a record.
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn add_function(&self, id: Id) -> Check<&'a Function<'a>> {
         if let Some(function) = self.function(id) {
             return Ok(function);

@@ -51,12 +51,14 @@ impl<'a> Context<'a> {
     }
 
     /// Records the module-scope variable that the current instruction defines.
-    pub fn add_global(&self, id: Id, storage: StorageClass, data: Id) -> Check<&'a Variable<'a>> {
+    #[inline(always)]
+    pub fn add_global(&self, id: Id, storage: StorageClass, data: &'a Type<'a>) -> Check<&'a Variable<'a>> {
         let variable = self.arena.keep(Variable {
             id,
             offset: self.at.get(),
             storage,
-            data: self.ty(data),
+            // A forward pointer has its pointee by now.
+            data: if data.op == crate::grammar::Op::TypePointer { self.ty(data.id) } else { data },
             decorations: self.decorations(id),
             used_by: Cell::default(),
             is_used: Cell::new(false),

@@ -149,7 +149,10 @@ pub(super) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>)
             | FPFastMathMode
             | NoContraction
     );
-    (own.kinds() & with_conditions).without(usual).iter().try_for_each(|kind| conditions(cx, inst, own, kind))
+    for kind in (own.kinds() & with_conditions).without(usual).iter() {
+        conditions(cx, inst, own, kind)?;
+    }
+    Ok(())
 }
 
 /// What a decoration asks of its target beyond the opcode.

@@ -81,13 +81,6 @@ pub(crate) fn plain_use(cx: &Context, id: Id) -> Check<bool> {
     Ok(is_plain)
 }
 
-/// When the globals are known.
-#[inline(always)]
-pub(crate) fn settle(cx: &Context) -> Check {
-    let variables = &cx.variables;
-    if variables.globals.is_empty() { Ok(()) } else { variables.uses.grow(&cx.arena) }
-}
-
 #[inline(always)]
 fn record_use(cx: &Context, id: Id) -> Check<u32> {
     let index = cx.push(&cx.variables.uses, id)?;
