@@ -182,8 +182,8 @@ impl Class {
     }
 }
 
-impl fmt::Display for Class {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+impl Class {
+    pub fn write_to(self, out: &mut impl fmt::Write) -> fmt::Result {
         let fields = [(WIDTHS, WIDTH_WORDS), (KINDS, KIND_WORDS), (SHAPES, SHAPE_WORDS)];
         let first = fields.iter().find_map(|&(field, words)| self.words(field, words).next());
         let vowel =

@@ -8,12 +8,22 @@ macro_rules! rules {
     ($($name:ident $([$vuid:literal])? $(stricter($clause:literal))?: $message:literal;)*) => {
         $(
             #[allow(non_upper_case_globals)]
-            pub(crate) static $name: $crate::Rule = $crate::Rule::new(
-                concat!(stringify!($name), "\0", $($vuid,)? "\0", wording!($message, $($clause)?)),
-                !concat!($($clause)?).is_empty(),
-            );
+            pub(crate) static $name: $crate::Rule = $crate::Rule {
+                text: concat!(stringify!($name), "\0", $($vuid,)? "\0", wording!($message, $($clause)?)),
+                stricter: !concat!($($clause)?).is_empty(),
+                #[cfg(feature = "defmt")]
+                interned: || interned!($message),
+            };
         )*
         pub(crate) static RULES: &[&$crate::Rule] = &[$(&$name),*];
+    };
+}
+
+/// An expansion of its own gives each use its own symbol, even where two rules are worded alike.
+#[cfg(feature = "defmt")]
+macro_rules! interned {
+    ($message:literal) => {
+        defmt::intern!($message)
     };
 }
 

@@ -112,12 +112,16 @@ impl From<Undecided> for Report {
     }
 }
 
-impl fmt::Display for Undecided {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+impl Undecided {
+    fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
         match self {
             Self::ScratchTooSmall => out.write_str("the scratch memory is too small for this module"),
             Self::BudgetSpent => out.write_str("the work budget is too small for this module"),
-            Self::ModuleTooLarge => write!(out, "the module is over the limit of {} bytes", crate::MAX_MODULE_BYTES),
+            Self::ModuleTooLarge => {
+                out.write_str("the module is over the limit of ")?;
+                crate::diagnostic::number::<10>(out, crate::MAX_MODULE_BYTES as u32, 1)?;
+                out.write_str(" bytes")
+            }
             Self::FeatureOff(feature) => {
                 out.write_str("the module needs the rules of the Cargo feature ")?;
                 out.write_str(feature.name())
@@ -126,12 +130,25 @@ impl fmt::Display for Undecided {
     }
 }
 
+impl Refusal {
+    /// Writes what `Display` does, without `core::fmt`'s machinery.
+    pub fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
+        match self {
+            Self::Invalid(diagnostic) => diagnostic.write_to(out),
+            Self::Undecided(reason) => reason.write_to(out),
+        }
+    }
+}
+
+impl fmt::Display for Undecided {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.write_to(out)
+    }
+}
+
 impl fmt::Display for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Invalid(diagnostic) => diagnostic.fmt(out),
-            Self::Undecided(reason) => reason.fmt(out),
-        }
+        self.write_to(out)
     }
 }
 

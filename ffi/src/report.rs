@@ -5,7 +5,6 @@ use crate::spvgate_status::{self, *};
 use crate::status::{Fallible, status_text};
 use crate::text::Text;
 use core::ffi::c_char;
-use core::fmt::Write;
 use core::mem::MaybeUninit;
 use spvgate::{Refusal, Report};
 
@@ -95,7 +94,7 @@ impl spvgate_report {
         if let Some(vuid) = diagnostic.vuid() {
             // SAFETY: the types are laid out alike, and `Text` writes only initialised bytes.
             let mut text = Text::new(unsafe { &mut *(&raw mut self.vuid).cast::<[_; SPVGATE_VUID_SIZE]>() });
-            let _ = write!(text, "{vuid}");
+            let _ = vuid.write_to(&mut text);
             text.finish();
         }
     }
@@ -110,7 +109,7 @@ impl spvgate_report {
         }
         // SAFETY: by the seal, `describe` wrote it.
         let Sealed { refusal, .. } = unsafe { (&raw const self.internal).cast::<Sealed>().read_unaligned() };
-        write!(text, "{refusal}").map_err(|_| SPVGATE_ERROR_UNKNOWN_VALUE)
+        refusal.write_to(text).map_err(|_| SPVGATE_ERROR_UNKNOWN_VALUE)
     }
 }
 

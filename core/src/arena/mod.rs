@@ -8,7 +8,7 @@ mod temp;
 
 pub(crate) use map::Map;
 pub(crate) use raw::{Arena, Handle, List, Slot, Temp};
-pub(crate) use sort::sort_by;
+pub(crate) use sort::{reverse, sort_by};
 pub(crate) use temp::{Column, Stack};
 
 /// Validation cannot go on. The reason is kept in the context, so that a result fits in a register.

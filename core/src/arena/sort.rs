@@ -28,6 +28,14 @@ pub(crate) fn sort_by<T: Copy>(items: &mut [T], less: impl Fn(&T, &T) -> bool) {
     }
 }
 
+/// The standard one keeps a bounds check when it is optimised for size.
+pub(crate) fn reverse<T>(mut items: &mut [T]) {
+    while let [first, rest @ .., last] = items {
+        core::mem::swap(first, last);
+        items = rest;
+    }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -8,24 +8,24 @@ use core::cell::Cell;
 pub(crate) struct Column<'t, T>(pub &'t [Cell<T>]);
 
 impl<T: Copy + Default> Column<'_, T> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn get(self, index: u32) -> T {
         self.0.get(index as usize).map(Cell::get).unwrap_or_default()
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn set(self, index: u32, value: T) {
         if let Some(cell) = self.0.get(index as usize) {
             cell.set(value);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn replace(self, index: u32, value: T) -> T {
         self.0.get(index as usize).map(|cell| cell.replace(value)).unwrap_or_default()
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn update(self, index: u32, change: impl FnOnce(T) -> T) {
         if let Some(cell) = self.0.get(index as usize) {
             cell.update(change);
@@ -40,17 +40,17 @@ pub(crate) struct Stack<'t, T> {
 }
 
 impl<'t, T: Copy> Stack<'t, T> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn clear(&mut self) {
         self.len = 0;
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn into_items(self) -> &'t mut [T] {
         self.items.get_mut(..self.len).unwrap_or_default()
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn push(&mut self, value: T) {
         debug_assert!(self.len < self.items.len());
         if let Some(slot) = self.items.get_mut(self.len) {
@@ -59,25 +59,25 @@ impl<'t, T: Copy> Stack<'t, T> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
         self.items.get(self.len).copied()
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn items(&mut self) -> &mut [T] {
         self.items.get_mut(..self.len).unwrap_or_default()
     }
 }
 
 impl<'t> Temp<'t, '_> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn column<T: Copy>(self, len: u32, value: T) -> Check<Column<'t, T>> {
         Ok(Column(self.slice(len as usize, |_| Cell::new(value))?))
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn stack<T: Copy + Default>(self, capacity: u32) -> Check<Stack<'t, T>> {
         Ok(Stack { items: self.slice(capacity as usize, |_| T::default())?, len: 0 })
     }

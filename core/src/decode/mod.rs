@@ -13,19 +13,19 @@ pub(crate) const HEADER_WORDS: usize = 5;
 pub(crate) const MAGIC: u32 = 0x0723_0203;
 
 /// The first `N` words, with zeros for any that are missing. Zero is never a defined id.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn first<const N: usize>(words: &[u32]) -> [u32; N] {
     core::array::from_fn(|index| words.get(index).copied().unwrap_or_default())
 }
 
 /// The words from `index` on.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn from(words: &[u32], index: usize) -> &[u32] {
     words.get(index..).unwrap_or_default()
 }
 
 /// A hash of a declaration. A module can make these collide, so compare what they stand for.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn hash(op: crate::grammar::Op, words: impl Iterator<Item = u32>) -> u64 {
     let mix = |hash: u64, word: u32| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x2545_f491_4f6c_dd1d);
     words.fold(mix(0, op.into()), mix)

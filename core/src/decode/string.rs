@@ -5,7 +5,7 @@
 pub(crate) struct Text<'a>(pub &'a [u32]);
 
 /// Not zero if any byte of the word is.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn nul_bits(word: u32) -> u32 {
     word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080
 }
@@ -24,7 +24,7 @@ impl<'a> Text<'a> {
     }
 
     /// Whether `words` are one string and no more.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn fills(words: &[u32]) -> bool {
         matches!(Text::split(words), Some((_, [])))
     }

@@ -1,23 +1,24 @@
 //! Rules, and the small value that says which one a module breaks.
 
+#[cfg(feature = "defmt")]
+mod log;
 mod text;
 
 use core::fmt;
-pub(crate) use text::list;
 pub use text::{Message, Vuid};
+pub(crate) use text::{list, number};
 
 /// One thing that every valid module must do.
 pub struct Rule {
     /// The name, VUID, message and clause, with a NUL between them.
-    text: &'static str,
-    stricter: bool,
+    pub(crate) text: &'static str,
+    pub(crate) stricter: bool,
+    /// The wording, which stays on the host.
+    #[cfg(feature = "defmt")]
+    pub(crate) interned: fn() -> defmt::Str,
 }
 
 impl Rule {
-    pub(crate) const fn new(text: &'static str, stricter: bool) -> Self {
-        Self { text, stricter }
-    }
-
     fn part(&self, index: usize) -> &'static str {
         let mut rest = self.text;
         for _ in 0..index {
@@ -108,14 +109,21 @@ impl Diagnostic {
         let slots = names.flat_map(|name| core::iter::repeat_n(name, if name == "operand" { 2 } else { 1 }));
         slots.zip(self.args).filter(|&(name, _)| name == "id").map(|(_, id)| id)
     }
+
+    /// Writes what `Display` does, without `core::fmt`'s machinery.
+    pub fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
+        if let Some(vuid) = self.vuid() {
+            out.write_str("[")?;
+            vuid.write_to(out)?;
+            out.write_str("] ")?;
+        }
+        self.message().write_to(out)
+    }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(vuid) = self.vuid() {
-            write!(out, "[{vuid}] ")?;
-        }
-        self.message().fmt(out)
+        self.write_to(out)
     }
 }
 

@@ -96,7 +96,7 @@ pub struct Gate {
     extensions: u8,
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 const fn run<T>(items: &[T], start: usize, len: usize) -> &[T] {
     match items.split_at_checked(start) {
         Some((_, rest)) if len <= rest.len() => rest.split_at(len).0,
@@ -105,7 +105,7 @@ const fn run<T>(items: &[T], start: usize, len: usize) -> &[T] {
 }
 
 impl Kind {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     const fn table(self) -> rows::Table {
         match run(&TABLES, self.0 as usize, 1) {
             [table] => *table,
@@ -130,7 +130,7 @@ impl Kind {
     }
 
     /// The table's slots. Those of unassigned values hold `u32::MAX`.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) const fn slots(self) -> &'static [Entry] {
         run(&ENTRIES, self.table().start as usize, self.table().len as usize)
     }
@@ -145,7 +145,7 @@ impl Kind {
     }
 
     /// Whether the value is found without a search.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) const fn is_dense(self, value: u32) -> bool {
         value < self.table().dense as u32
     }
@@ -165,7 +165,7 @@ impl Kind {
     }
 
     /// The instruction or enumerant with this number. For a mask, ask for one bit at a time.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn entry(self, value: u32) -> Option<&'static Entry> {
         let slot = if self.is_dense(value) { value as usize } else { self.search(value) };
         self.slots().get(slot).filter(|entry| entry.value == value)
@@ -201,13 +201,13 @@ impl Entry {
     }
 
     /// Entries with the same gate share this number. Zero is for those that have none.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) const fn gate_number(&self) -> u16 {
         self.gate
     }
 
     /// How many words its parameters take, if it has none or one number.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) const fn plain_parameters(&self) -> Option<usize> {
         // The generator puts those two lists first.
         if self.operands < 2 { Some(self.operands as usize) } else { None }
@@ -256,7 +256,7 @@ impl Capability {
     }
 
     /// The number of the gate that asks for this capability and nothing else, or zero.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) fn own_gate(self) -> u16 {
         #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
         static NUMBERS: [u16; Capability::COUNT] = {
@@ -282,6 +282,13 @@ impl Capability {
 impl From<Capability> for u32 {
     fn from(capability: Capability) -> u32 {
         capability.entry().value
+    }
+}
+
+impl BuiltIn {
+    /// From a table of its own, so that a build without messages can leave out every other name.
+    pub(crate) fn name(self) -> &'static str {
+        Kind::BuiltIn.slot(self.0).and_then(|slot| BUILT_IN_NAMES.get(slot)).unwrap_or_default()
     }
 }
 

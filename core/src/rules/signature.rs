@@ -165,7 +165,7 @@ static ROWS: [Option<&Signature>; OP_SLOTS] = {
     rows
 };
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) const fn at(slot: usize) -> Option<&'static Signature> {
     match ROWS.split_at_checked(slot) {
         Some((_, [row, ..])) => *row,
@@ -185,7 +185,7 @@ pub(crate) fn check(cx: &Context, inst: &Inst, row: &Signature) -> Check {
 }
 
 /// [`check`], for a constant row. Two operands are spelt out, so that it leaves no loop behind.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn interpret(cx: &Context, inst: &Inst, row: &Signature) -> Check {
     let (first, second) = match *row.operands {
         [] => (Want::Any, Want::Any),
@@ -208,7 +208,7 @@ macro_rules! require_either {
 }
 
 /// The columns that are not about operands.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn head(cx: &Context, inst: &Inst, row: &Signature) -> Check {
     let (ty, strict) = (inst.ty, row.is_stricter);
     require_either!(cx, strict, ty.is(row.result), ResultTypeFits | StrictResultTypeFits, ty, row.result);
@@ -219,14 +219,14 @@ fn head(cx: &Context, inst: &Inst, row: &Signature) -> Check {
 }
 
 /// Checks that the result type is in the class.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn result(cx: &Context, inst: &Inst, class: Class) -> Check {
     require!(cx, inst.ty.is(class), ResultTypeFits, inst.ty, class);
     Ok(())
 }
 
 /// Checks that a value's type is in the class, and returns the type.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn typed<'a>(cx: &Context<'a>, id: Id, class: Class) -> Check<&'a Type<'a>> {
     let ty = cx.type_of(id);
     require!(cx, ty.is(class), OperandTypeFits, id, class);
@@ -234,13 +234,13 @@ pub(crate) fn typed<'a>(cx: &Context<'a>, id: Id, class: Class) -> Check<&'a Typ
 }
 
 /// Limits the instruction to these execution models.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn only_in(cx: &Context, inst: &Inst, models: Conditions) -> Check {
     cx.only_in(models, &InstructionFitsStage, [inst.op.into(), models.into()])
 }
 
 /// Checks one operand. Rules that are no row use this too.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn operand(cx: &Context, inst: &Inst, id: Id, want: Want) -> Check {
     fits(cx, inst, id, want, false)
 }
@@ -251,7 +251,7 @@ pub(crate) fn each(cx: &Context, inst: &Inst, ids: &[Id], want: Want) -> Check {
     ids.iter().try_for_each(|&id| fits(cx, inst, id, want, false))
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Check {
     let (want, strict) = if let Want::Stricter(&want) = want { (want, true) } else { (want, is_stricter) };
     let (ty, result) = (cx.type_of(id), inst.ty);

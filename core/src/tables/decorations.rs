@@ -48,7 +48,7 @@ pub(crate) struct Applied<'a> {
 
 impl Applied<'_> {
     /// The first parameter.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn value(&self) -> u32 {
         self.params.first().copied().unwrap_or_default()
     }
@@ -84,7 +84,7 @@ macro_rules! kinds {
 pub(crate) use kinds;
 
 impl Kinds {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub const fn of(kind: Decoration) -> Self {
         if kind.0 < CORE {
             return Self(1 << kind.0);
@@ -100,7 +100,7 @@ impl Kinds {
     }
 
     /// The decorations that have a bit of their own.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn iter(self) -> impl Iterator<Item = Decoration> {
         let mut left = self.without(Self::IRREGULAR).0 & ((1 << EXACT) - 1);
         core::iter::from_fn(move || {
@@ -114,29 +114,29 @@ impl Kinds {
 impl Decorations<'_> {
     pub const NONE: Self = Self { summary: Kinds::NONE, head: None };
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_empty(&self) -> bool {
         self.head.is_none()
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn kinds(&self) -> Kinds {
         self.summary
     }
 
     /// Whether any of these may be present. The answer is exact for those that have a bit in [`Kinds`].
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn may_have(&self, kinds: &[Decoration]) -> bool {
         self.summary.has(kinds.iter().fold(Kinds::NONE, |all, &kind| all | Kinds::of(kind)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn has(&self, cx: &Context, kind: Decoration) -> bool {
         self.may_have(&[kind]) && (Kinds::of(kind).0 < 1 << EXACT || self.find(cx, kind).is_some())
     }
 
     /// The first parameter of that decoration.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn value(&self, cx: &Context, kind: Decoration) -> Option<u32> {
         if !self.may_have(&[kind]) {
             return None;
@@ -183,7 +183,7 @@ pub(crate) struct Iter<'r, 'a, 'c> {
 impl<'a, 'c: 'a> Iterator for Iter<'_, 'a, 'c> {
     type Item = Applied<'a>;
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn next(&mut self) -> Option<Applied<'a>> {
         if self.in_group.is_none() {
             let link = self.next?;
@@ -220,7 +220,7 @@ impl<'a, 'c: 'a> Iter<'_, 'a, 'c> {
 
 impl<'a> Context<'a> {
     /// What the link's annotation says, unless it applies a group.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn applied(&self, link: &Link) -> Option<Applied<'a>> {
         let words = self.words_at(link.offset);
         let op = Op(*words.first()? as u16);
@@ -238,36 +238,36 @@ impl<'a> Context<'a> {
         self.decorations(group)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub(super) fn decorated(&self, def: Def<'a>) -> Option<&'a Decorated<'a>> {
         def.slot.get().ok().map(|row| self.arena.get(row))
     }
 
     /// The id's own decorations.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn decorations(&self, id: Id) -> Decorations<'a> {
         self.decorated(self.def(id)).map_or(Decorations::NONE, |row| row.own.get())
     }
 
     /// The decorations of all of the id's members together. `Type::member_decorations` has them one by one.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn member_decorations(&self, id: Id) -> Decorations<'a> {
         self.decorated(self.def(id)).map_or(Decorations::NONE, |row| row.members.get())
     }
 
     /// The kinds that a record has, unless its members have any.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn all_kinds(&self, def: Def<'a>) -> Option<Kinds> {
         self.decorated(def).filter(|row| row.members.get().is_empty()).map(|row| row.own.get().summary)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_decorated(&self, id: Id, kind: Decoration) -> bool {
         self.decorations(id).has(self, kind)
     }
 
     /// The chain with one more link.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn linked(&self, chain: Decorations<'a>, link: Link<'a>) -> Check<Decorations<'a>> {
         let added = if link.kind == GROUP { rare!(self, self.group_kinds(&link)) } else { Kinds::of(link.kind) };
         Ok(Decorations {
@@ -290,7 +290,7 @@ impl<'a> Context<'a> {
 
     /// Applies the current annotation, with this decoration and parameter, to a record or to one of its members.
     /// Returns what was there before.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn decorate(
         &self,
         record: &Cell<Def<'a>>,

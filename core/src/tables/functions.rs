@@ -67,12 +67,12 @@ impl Function<'_> {
         self.conditions.get() != Conditions::NONE
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn modes(&self) -> Modes {
         Modes(bytemuck::must_cast(self.modes.get()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn add_modes(&self, modes: Modes) {
         self.modes.set(bytemuck::must_cast((self.modes() | modes).0));
     }
@@ -195,14 +195,14 @@ impl<'a> Context<'a> {
     }
 
     /// Whether any entry point has any of these conditions.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn any_entry_point(&self, conditions: Conditions) -> bool {
         self.functions.conditions.get().has(conditions)
     }
 
     /// Breaks the rule at the current instruction if an entry point with any of the conditions reaches the
     /// current function. Where no entry point has them, as in most modules, this is one test.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn forbid<const N: usize>(&self, forbidden: Conditions, rule: &'static Rule, args: [u32; N]) -> Check {
         if self.any_entry_point(forbidden) {
             rare!(self, self.restrict(forbidden, self.diagnostic(rule, args)))
@@ -212,7 +212,7 @@ impl<'a> Context<'a> {
     }
 
     /// As [`Self::forbid`], for every execution model but these.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn only_in<const N: usize>(&self, models: Conditions, rule: &'static Rule, args: [u32; N]) -> Check {
         self.forbid(models.other_models(), rule, args)
     }

@@ -64,7 +64,7 @@ pub(crate) struct Records<'a> {
 }
 
 impl<'a> Ids<'a> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn new(
         arena: &Arena<'a>,
         records: &Records<'a>,
@@ -87,20 +87,20 @@ impl<'a> Ids<'a> {
     }
 
     /// The same table, in which a sparse id is not found.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn dense(self) -> Self {
         Self { is_sparse: false, ..self }
     }
 
     /// The record of an id that nothing has named.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn undefined(&self) -> Def<'a> {
         self.undefined.get()
     }
 }
 
 impl<'a> Context<'a> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
         match self.ids.direct.get(id as usize) {
             None => {
@@ -118,7 +118,7 @@ impl<'a> Context<'a> {
     }
 
     /// The record to write to. `None` if the id is outside the bound, or if the scratch has run out.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
         match self.ids.direct.get(id as usize) {
             _ if id == 0 => None,
@@ -128,13 +128,13 @@ impl<'a> Context<'a> {
     }
 
     /// The record of an id that can be defined, if nothing has named it and the table is not sparse.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn fresh_record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
         self.ids.direct.get(id as usize).filter(|record| record.get().flags == Flags::UNDEFINED)
     }
 
     /// [`Self::def`]. A quick context gives up at an id beyond the table, which spares later look-ups that test.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn operand(&self, id: Id) -> Check<Def<'a>> {
         if id as usize >= self.ids.direct.len() {
             self.leave_quick()?;
@@ -149,18 +149,18 @@ impl<'a> Context<'a> {
     }
 
     /// Any word may be looked up: one that names nothing gives an undefined record.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn def(&self, id: Id) -> Def<'a> {
         self.cell(id).unwrap_or(self.ids.undefined).get()
     }
 
     /// The opcode that defines the id.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn op_of(&self, id: Id) -> Op {
         self.def(id).op
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is(&self, id: Id, flags: Flags) -> bool {
         self.def(id).flags.has(flags)
     }
@@ -177,27 +177,27 @@ impl<'a> Context<'a> {
     }
 
     /// The type of a value, or `no_type`.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn type_of(&self, id: Id) -> &'a Type<'a> {
         let def = self.def(id);
         if def.flags.has(Flags::TYPE) { self.ids.no_type } else { self.arena.get(def.ty) }
     }
 
     /// The type that the id declares, or `no_type`.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn ty(&self, id: Id) -> &'a Type<'a> {
         let def = self.def(id);
         if def.flags.has(Flags::TYPE) { self.arena.get(def.ty) } else { self.ids.no_type }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn mark(&self, id: Id, flags: Flags) {
         if let Some(cell) = self.cell(id) {
             cell.update(|def| Def { flags: def.flags | flags, ..def });
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn unmark(&self, id: Id, flags: Flags) {
         if let Some(cell) = self.cell(id) {
             cell.update(|def| Def { flags: def.flags.without(flags), ..def });
@@ -205,12 +205,12 @@ impl<'a> Context<'a> {
     }
 
     /// A local's block, a global variable's or a function's row, an import's set, or see `Types::unmapped`.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn slot(&self, def: Def<'a>) -> u32 {
         def.slot.get().map_or_else(|number| number, |row| self.arena.get(row).slot.get())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn set_slot(&self, id: Id, slot: u32) {
         let Some(cell) = self.cell(id) else { return };
         match self.decorated(cell.get()) {

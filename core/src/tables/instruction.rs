@@ -20,24 +20,24 @@ pub(crate) struct Inst<'a> {
 impl<'a> Inst<'a> {
     /// The first operand words, to be named by a pattern: `let [pointer, object] = inst.args();`.
     /// One that is left out reads as zero.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn args<const N: usize>(&self) -> [u32; N] {
         decode::first(self.operands)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn arg(&self, index: usize) -> Option<u32> {
         self.operands.get(index).copied()
     }
 
     /// The operand words from `index` on.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn from(&self, index: usize) -> &'a [u32] {
         decode::from(self.operands, index)
     }
 
     /// The same instruction with its first `count` operand words dropped.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn skip(&self, count: usize) -> Self {
         Self { operands: self.from(count), ..*self }
     }

@@ -19,13 +19,13 @@ pub(crate) struct SourcePiece<'a> {
 
 impl SourcePiece<'_> {
     /// The lines of the source up to the end of this piece.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn line_count(&self) -> u32 {
         self.before.saturating_add(self.lines.len() as u32)
     }
 
     /// The columns of the source's line with this index, if the piece has that line.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn columns(&self, index: u32) -> u32 {
         let own = self.lines.get(index.wrapping_sub(self.before) as usize).copied().unwrap_or_default();
         own.saturating_add(if index == self.before { self.carried } else { 0 })

@@ -145,7 +145,7 @@ pub(crate) struct Pairing {
 }
 
 impl<'b> PartialEq<Type<'b>> for Type<'_> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn eq(&self, other: &Type<'b>) -> bool {
         self.id == other.id
     }
@@ -183,13 +183,13 @@ impl<'a> Type<'a> {
         members: &[],
     };
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is(&self, class: Class) -> bool {
         class.admits(self.class)
     }
 
     /// False for what stands in for a missing type, such as an untyped pointer's pointee.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn exists(&self) -> bool {
         self.id != 0
     }
@@ -197,49 +197,49 @@ impl<'a> Type<'a> {
     /// The component, column, element, pointee, sampled type, image or return type. Any other type gives itself.
     ///
     /// A pointer that was still a forward pointer when this type was declared has no pointee: `cx.ty(id)` has it.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn element(&self) -> &Type<'a> {
         self.element.unwrap_or(self)
     }
 
     /// The scalar of a scalar, vector or matrix.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn component(&self) -> &Type<'a> {
         if self.op == Op::TypeMatrix { self.element().element() } else { self.element() }
     }
 
     /// Sized or runtime.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_array(&self) -> bool {
         among!(self.op, TypeArray | TypeRuntimeArray)
     }
 
     /// The element of an array, or else the type itself.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn unarrayed(&self) -> &Type<'a> {
         if self.is_array() { self.element() } else { self }
     }
 
     /// Whether it is a matrix, or an array of them at any depth.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_matrices(&self) -> bool {
         // An array has the width of its innermost element, and a struct has none.
         self.holds.has(Holds::MATRIX) && self.width != 0
     }
 
     /// Whether it is a struct decorated Block or BufferBlock.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_block(&self) -> bool {
         self.op == Op::TypeStruct && self.decorations.may_have(&[Decoration::Block, Decoration::BufferBlock])
     }
 
     /// The declaration's first operand words, as with `Inst::args`.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn args<const N: usize>(&self) -> [u32; N] {
         crate::decode::first(self.operands)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn member_decorations(&self, index: u32) -> Decorations<'a> {
         self.members.get(index as usize).copied().unwrap_or(Decorations::NONE)
     }
@@ -251,7 +251,7 @@ impl<'a> Type<'a> {
         Self { id, op: Op::TypePointer, class, storage, holds, reaches: holds, element: Some(no_type), ..Self::NONE }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn scalar(&mut self, kind: Class, width: u32, holds: Holds) {
         (self.class, self.width, self.count) = (Class::SCALAR.and(kind).bits(width).count(1), width, 1);
         self.holds = holds | Holds::WIDE.when(width == 64) | Holds::WORD.when(width == 32);
@@ -259,7 +259,7 @@ impl<'a> Type<'a> {
     }
 
     /// A type made of `count` of `element`.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn sequence(&mut self, shape: Class, element: &'a Self, count: u32, holds: Holds) {
         let has_components = element.is(Class::SCALAR) || shape == Class::MATRIX;
         self.class = if has_components { element.class.in_shape(shape) } else { bare(shape) }.count(count);
@@ -272,13 +272,13 @@ impl<'a> Type<'a> {
         };
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn opaque(&mut self, shape: Class, holds: Holds) {
         (self.class, self.holds) = (bare(shape), holds | Holds::NOT_NULLABLE);
     }
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn pointer_holds(storage: StorageClass) -> Holds {
     match storage {
         StorageClass::PhysicalStorageBuffer => Holds::BUFFER_ADDRESS | Holds::NOT_NULLABLE,
@@ -286,7 +286,7 @@ fn pointer_holds(storage: StorageClass) -> Holds {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn float_kind(width: u32, encoding: Option<FPEncoding>) -> (Class, Holds) {
     match encoding {
         None => (Class::OF_IEEE, Holds::FLOAT16.when(width == 16) | Holds::FLOAT64.when(width == 64)),
@@ -298,7 +298,7 @@ fn float_kind(width: u32, encoding: Option<FPEncoding>) -> (Class, Holds) {
 
 impl<'a> Context<'a> {
     /// The type of a struct's member, or `no_type`.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn member(&self, ty: &Type, index: u32) -> &'a Type<'a> {
         self.ty(ty.operands.get(index as usize).copied().unwrap_or_default())
     }
@@ -310,7 +310,7 @@ impl<'a> Context<'a> {
     }
 
     /// The type inside all levels of array.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn innermost<'t>(&self, mut ty: &'t Type<'t>) -> Check<&'t Type<'t>> {
         while ty.is_array() {
             self.spend(1)?;
@@ -321,7 +321,7 @@ impl<'a> Context<'a> {
 
     /// The offset of the first instruction with this opcode and key, which is the current one's if they are new.
     /// `is_alike` compares an earlier instruction's key in full, since hashes may collide.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn first_alike(&self, op: Op, key: impl Iterator<Item = u32>, is_alike: impl Fn(u32) -> bool) -> Check<u32> {
         let (mut hash, own) = (crate::decode::hash(op, key), self.at.get());
         self.types.unique.prepare(&self.arena, self.words.len() / 64)?;
@@ -352,7 +352,7 @@ impl<'a> Context<'a> {
     }
 
     /// Works out the type that an instruction declares. Its rule checks the operands afterwards.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn describe_type(&self, inst: &Inst<'a>) -> Check<Type<'a>> {
         let decorations = self.decorations(inst.result);
         let mut ty = Type { id: inst.result, op: inst.op, operands: inst.operands, decorations, ..Type::NONE };

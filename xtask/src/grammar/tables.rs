@@ -120,6 +120,8 @@ pub fn write(kinds: &[Kind], extensions: &[&str]) -> Result<String> {
     array(out, "ALIASES", "(Kind, &str, u32)", 2, aliases)?;
     names(out, "KIND_NAMES", &kinds.iter().map(|kind| kind.name.as_str()).collect::<Vec<_>>())?;
     names(out, "EXTENSION_NAMES", extensions)?;
+    let built_ins = kinds.iter().filter(|kind| kind.name == "BuiltIn").flat_map(|kind| &kind.slots);
+    names(out, "BUILT_IN_NAMES", &Vec::from_iter(built_ins.map(|slot| slot.as_ref().map_or("", |item| &item.name))))?;
     names(out, "ENTRY_NAMES", &entry_names)?;
     Ok(std::mem::take(out))
 }

@@ -1146,6 +1146,41 @@ pub static EXTENSION_NAMES_STARTS: [u16; 203] = [
     4943, 4977, 5004, 5022, 5047, 5071, 5089, 5119, 5155, 5187, 5216, 5248, 5273, 5307, 5326, 5354,
     5378, 5400, 5438, 5463, 5489, 5515, 5544, 5565, 5586, 5623, 5656,
 ];
+pub static BUILT_IN_NAMES: Names = Names { starts: &BUILT_IN_NAMES_STARTS, text: "\
+    PositionPointSizeClipDistanceCullDistanceVertexId\
+    InstanceIdPrimitiveIdInvocationIdLayerViewportIndexTessLevelOuter\
+    TessLevelInnerTessCoordPatchVerticesFragCoordPointCoordFrontFacing\
+    SampleIdSamplePositionSampleMaskFragDepthHelperInvocation\
+    NumWorkgroupsWorkgroupSizeWorkgroupIdLocalInvocationIdGlobalInvocationIdLocalInvocationIndex\
+    WorkDimGlobalSizeEnqueuedWorkgroupSizeGlobalOffsetGlobalLinearId\
+    SubgroupSizeSubgroupMaxSizeNumSubgroupsNumEnqueuedSubgroupsSubgroupIdSubgroupLocalInvocationId\
+    VertexIndexInstanceIndexCoreIDARMCoreCountARMCoreMaxIDARMWarpIDARM\
+    WarpMaxIDARMSubgroupEqMaskSubgroupGeMaskSubgroupGtMaskSubgroupLeMaskSubgroupLtMask\
+    BaseVertexBaseInstanceDrawIndexPrimitiveShadingRateKHRDeviceIndexViewIndex\
+    ShadingRateKHRTileOffsetQCOMTileDimensionQCOMTileApronSizeQCOMBaryCoordNoPerspAMDBaryCoordNoPerspCentroidAMD\
+    BaryCoordNoPerspSampleAMDBaryCoordSmoothAMDBaryCoordSmoothCentroidAMDBaryCoordSmoothSampleAMDBaryCoordPullModelAMDFragStencilRefEXT\
+    RemainingRecursionLevelsAMDXShaderIndexAMDXSamplerHeapEXTResourceHeapEXTViewportMaskNVSecondaryPositionNV\
+    SecondaryViewportMaskNVPositionPerViewNVViewportMaskPerViewNVFullyCoveredEXTTaskCountNVPrimitiveCountNV\
+    PrimitiveIndicesNVClipDistancePerViewNVCullDistancePerViewNVLayerPerViewNVMeshViewCountNVMeshViewIndicesNV\
+    BaryCoordKHRBaryCoordNoPerspKHRFragSizeEXTFragInvocationCountEXTPrimitivePointIndicesEXTPrimitiveLineIndicesEXT\
+    PrimitiveTriangleIndicesEXTCullPrimitiveEXTLaunchIdKHRLaunchSizeKHRWorldRayOriginKHRWorldRayDirectionKHR\
+    ObjectRayOriginKHRObjectRayDirectionKHRRayTminKHRRayTmaxKHRInstanceCustomIndexKHRObjectToWorldKHR\
+    WorldToObjectKHRHitTNVHitKindKHRCurrentRayTimeNVHitTriangleVertexPositionsKHRHitMicroTriangleVertexPositionsNV\
+    HitMicroTriangleVertexBarycentricsNVIncomingRayFlagsKHRRayGeometryIndexKHRHitIsSphereNVHitIsLSSNVHitSpherePositionNV\
+    WarpsPerSMNVSMCountNVWarpIDNVSMIDNVHitLSSPositionsNVHitKindFrontFacingMicroTriangleNV\
+    HitKindBackFacingMicroTriangleNVHitSphereRadiusNVHitLSSRadiiNVClusterIDNVCullMaskKHR\
+" };
+pub static BUILT_IN_NAMES_STARTS: [u16; 132] = [
+    0, 8, 17, 17, 29, 41, 49, 59, 70, 82, 87, 100, 114, 128, 137, 150,
+    159, 169, 180, 188, 202, 212, 212, 221, 237, 250, 263, 274, 291, 309, 329, 336,
+    346, 367, 379, 393, 393, 405, 420, 432, 452, 462, 487, 498, 511, 520, 532, 544,
+    553, 565, 579, 593, 607, 621, 635, 645, 657, 666, 689, 700, 709, 723, 737, 754,
+    771, 790, 817, 842, 860, 886, 910, 931, 948, 976, 991, 1005, 1020, 1034, 1053, 1076,
+    1093, 1114, 1129, 1140, 1156, 1174, 1195, 1216, 1230, 1245, 1262, 1274, 1293, 1304, 1326, 1350,
+    1373, 1400, 1416, 1427, 1440, 1457, 1477, 1495, 1516, 1526, 1536, 1558, 1574, 1590, 1596, 1606,
+    1622, 1651, 1684, 1720, 1739, 1758, 1771, 1781, 1800, 1812, 1821, 1829, 1835, 1852, 1885, 1917,
+    1934, 1947, 1958, 1969,
+];
 pub static ENTRY_NAMES: Names = Names { starts: &ENTRY_NAMES_STARTS, text: "\
     OpNopOpUndefOpSourceContinuedOpSourceOpSourceExtensionOpName\
     OpMemberNameOpStringOpLineOpExtensionOpExtInstImport\

@@ -96,14 +96,14 @@ pub(super) struct Description<'r, 'a> {
 }
 
 /// The number of the instruction that defines an id, if it is from one of the two checked debug sets.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn debug_kind(cx: &Context, id: Id) -> Option<Debug> {
     let (import, number) = extended(cx, id)?;
     matches!(set_of(cx, import), Some(ExtSet::SHADER_DEBUG | ExtSet::OPENCL_DEBUG)).then_some(Debug(number))
 }
 
 /// The import and the number of the extended instruction that defines an id.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn extended(cx: &Context, id: Id) -> Option<(Id, u32)> {
     let def = cx.def(id);
     let &[_, _, _, import, number] = cx.words.get(def.offset as usize..)?.first_chunk()?;
@@ -111,7 +111,7 @@ pub(super) fn extended(cx: &Context, id: Id) -> Option<(Id, u32)> {
 }
 
 /// The value of a 32-bit unsigned OpConstant.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn constant(cx: &Context, id: Id) -> Check<u32> {
     let def = cx.def(id);
     match cx.words.get(def.offset as usize + 3) {
@@ -120,7 +120,7 @@ pub(super) fn constant(cx: &Context, id: Id) -> Check<u32> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn defined_by(cx: &Context, id: Id, op: Op) -> Check {
     require!(cx, cx.op_of(id) == op, DescribedOperandOpcode, id, op);
     Ok(())
@@ -151,7 +151,7 @@ impl Description<'_, '_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn number(&self, word: u32) -> Check<u32> {
         if self.set == Kind::OpenClDebug { Ok(word) } else { constant(self.cx, word) }
     }
@@ -163,7 +163,7 @@ impl Description<'_, '_> {
         if set_of(self.cx, other.arg(0)?) == Some(ExtSet::OPENCL_DEBUG) { Some(word) } else { self.cx.integer32(word) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn one_of(&self, id: Id, kinds: &[Debug]) -> Check {
         let fits = debug_kind(self.cx, id).is_some_and(|kind| kinds.contains(&kind));
         require!(

@@ -4,7 +4,7 @@
 //! Any other graph takes Lengauer and Tarjan's algorithm, in O(E log B).
 
 use super::graph::{Graph, NONE};
-use crate::arena::{Check, Column, Stack, Temp};
+use crate::arena::{self, Check, Column, Stack, Temp};
 use core::cell::Cell;
 
 /// Which edges a walk follows.
@@ -17,7 +17,7 @@ pub(super) enum Edges {
 }
 
 impl Edges {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn from<'t>(self, graph: &Graph<'t>, block: u32) -> &'t [Cell<u32>] {
         if self == Self::Real { graph.branches(graph.node(block)) } else { graph.structural_edges(graph.node(block)) }
     }
@@ -49,7 +49,7 @@ impl<'t> Search<'t> {
         Ok(Self { progress: temp.column(graph.len(), 0)?, path: temp.stack(graph.len())? })
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn run(&mut self, graph: &Graph, edges: Edges, root: u32, mut meet: impl FnMut(Step)) {
         if self.progress.get(root) != 0 {
             return;
@@ -128,37 +128,37 @@ impl<'t> Tree<'t> {
         Ok(tree)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn parent(&self, block: u32) -> u32 {
         self.places.get(block).parent
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn reaches(&self, block: u32) -> bool {
         self.parent(block) != NONE
     }
 
     /// Its number in preorder, which is above that of each of its dominators.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn rank(&self, block: u32) -> u32 {
         self.places.get(block).enter
     }
 
     /// False if either block is unreachable.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn dominates(&self, above: u32, below: u32) -> bool {
         let above = self.places.get(above);
         self.rank(below).wrapping_sub(above.enter) < above.size
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn adopt(&self, block: u32, parent: u32) {
         self.places.set(block, Place { parent, enter: 0, size: 1 });
     }
 
     /// Finds the tree of the forward edges. It is the whole graph's if every other edge goes to a dominator.
     /// Gives up where common ancestors take more than linear time.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn sweep(&self, graph: &Graph, edges: Edges, order: &mut Stack<u32>, retreats: &mut Stack<(u32, u32)>) -> bool {
         let mut steps = 8 * graph.edge_count() + 64;
         self.adopt(0, 0);
@@ -185,7 +185,7 @@ impl<'t> Tree<'t> {
     }
 
     /// Gives each subtree its interval. `order` has each block after its parent.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn number(&self, order: &[u32]) {
         let below_root = order.get(1..).unwrap_or_default();
         // First `enter` is the offset within the parent's interval.
@@ -234,7 +234,7 @@ impl<'t> Tree<'t> {
             Step::Retreat { from, to } => retreats.push((from, to)),
             Step::Leave(block) => order.push(block),
         });
-        order.items().reverse();
+        arena::reverse(order.items());
 
         let mut forest = Forest { vertices, path: temp.stack(graph.len())? };
         for w in (0..count).rev() {

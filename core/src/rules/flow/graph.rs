@@ -37,7 +37,7 @@ pub(super) struct Node {
 }
 
 impl Node {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     const fn new(first: u32, block: Block) -> Self {
         Self {
             first,
@@ -53,18 +53,18 @@ impl Node {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_header(&self) -> bool {
         self.real != self.first
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_loop(&self) -> bool {
         self.real - self.first == 2
     }
 
     /// Whether a merge instruction names it.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_named(&self) -> bool {
         self.named_in.get() != NONE
     }
@@ -86,7 +86,7 @@ pub(super) struct Graph<'t> {
 
 impl<'t> Graph<'t> {
     /// Turns the logged labels into block numbers.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn resolve<'a: 't>(cx: &Context<'a>, temp: Temp<'t, 'a>) -> Check<Self> {
         let (blocks, targets) = (Column(cx.body.blocks.cells()), cx.body.edges.cells());
         let mut first = 0;
@@ -135,7 +135,7 @@ impl<'t> Graph<'t> {
         Ok(graph)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn name_merge(&self, cx: &Context, header: u32, merge: u32) -> Check {
         let other = self.node(merge).merge_of.replace(header);
         if other != NONE || merge == header {
@@ -146,51 +146,51 @@ impl<'t> Graph<'t> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn len(&self) -> u32 {
         self.nodes.len() as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn edge_count(&self) -> u32 {
         self.targets.len() as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn node(&self, block: u32) -> &Node {
         self.nodes.get(block as usize).unwrap_or(&self.spare)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn edges(&self, start: u32, end: u32) -> &'t [Cell<u32>] {
         self.targets.get(start as usize..end as usize).unwrap_or_default()
     }
 
     /// The targets of the block's terminator, in operand order.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn branches(&self, node: &Node) -> &'t [Cell<u32>] {
         self.edges(node.real, node.end)
     }
 
     /// The merge block, the continue target, then the terminator's targets.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn structural_edges(&self, node: &Node) -> &'t [Cell<u32>] {
         self.edges(node.first, node.end)
     }
 
     /// A header's merge block.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn merge(&self, header: u32) -> u32 {
         self.targets.get(self.node(header).first as usize).map_or(NONE, Cell::get)
     }
 
     /// A loop header's continue target.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn continue_target(&self, header: u32) -> u32 {
         self.targets.get(self.node(header).first as usize + 1).map_or(NONE, Cell::get)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn sources(&self, mut edge: u32) -> impl Iterator<Item = u32> {
         core::iter::from_fn(move || {
             let source;
@@ -200,13 +200,13 @@ impl<'t> Graph<'t> {
     }
 
     /// The blocks that branch to it, once each.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn predecessors(&self, block: u32) -> impl Iterator<Item = u32> {
         self.sources(self.node(block).real_in.get())
     }
 
     /// The headers that name it as a merge block or a continue target.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn namers(&self, block: u32) -> impl Iterator<Item = u32> {
         self.sources(self.node(block).named_in.get())
     }
@@ -229,7 +229,7 @@ impl<'t> Graph<'t> {
         cx.at.set(self.blocks.get(block).start);
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn check_order(&self, cx: &Context, dominance: &mut Dominance) -> Check {
         if self.is_plainly_ordered {
             return Ok(());
@@ -242,7 +242,7 @@ impl<'t> Graph<'t> {
         fail!(cx, BlockFollowsDominator, self.label(cx, block), self.label(cx, tree.parent(block)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn check_reconvergence(&self, cx: &Context) -> Check {
         if !cx.any_entry_point(Conditions::MAXIMAL_RECONVERGENCE) {
             return Ok(());

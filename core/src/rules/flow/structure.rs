@@ -58,7 +58,7 @@ impl Construct {
         switch_merge: NONE,
     };
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn open(self, kind: Kind, header: u32, merge: u32) -> Self {
         let inner = Self { kind, header, ..self };
         match kind {
@@ -125,7 +125,7 @@ impl Walk<'_, '_, '_> {
     }
 
     /// Works out the block's constructs from its dominator's.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn nest(&self, block: u32) -> Check {
         let (graph, parent) = (self.graph, self.tree.parent(block));
         let (node, above) = (graph.node(block), graph.node(parent));
@@ -144,7 +144,7 @@ impl Walk<'_, '_, '_> {
     }
 
     /// Checks what a header names, and says which construct it opens.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn header(&self, block: u32, node: &Node) -> Check<Kind> {
         let (graph, tree) = (self.graph, &self.tree);
         let merge = graph.merge(block);
@@ -168,7 +168,7 @@ impl Walk<'_, '_, '_> {
     }
 
     /// Checks the block's branches. Returns whether it may open a selection with no merge instruction.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn branches(&self, from: u32, node: &Node) -> Check<bool> {
         let (graph, own) = (self.graph, self.nests.get(from).inner);
         let targets = graph.branches(node);
@@ -195,7 +195,7 @@ impl Walk<'_, '_, '_> {
     }
 
     /// Checks a branch that does not simply go on within the construct.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn exit(&self, from: u32, to: u32, own: Construct) -> Check {
         let graph = self.graph;
         let is_in_loop = own.nearest_loop != NONE;
@@ -274,7 +274,7 @@ impl Walk<'_, '_, '_> {
 }
 
 /// The limit on nesting, which follows the real dominator tree.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn check_depth(cx: &Context, graph: &Graph, dominance: &mut Dominance, temp: Temp) -> Check {
     let limit = cx.options.limits.control_flow_nesting_depth;
     if graph.headers * 2 <= limit {

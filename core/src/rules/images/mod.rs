@@ -36,7 +36,7 @@ pub(super) struct Image<'a> {
 const MIPMAPPED: &[Dim] = &[Dim::_1D, Dim::_2D, Dim::_3D, Dim::Cube];
 
 impl<'a> Image<'a> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn of(id: Id, ty: &'a Type<'a>) -> Self {
         let [_, dim, depth, arrayed, multisampled, sampled, format] = ty.args();
         Self {
@@ -52,14 +52,14 @@ impl<'a> Image<'a> {
     }
 
     /// The operand, which must be an image or a sampled image, as the class says.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn operand(cx: &Context<'a>, id: Id, class: Class) -> Check<Self> {
         let ty = signature::typed(cx, id, class)?;
         Ok(Self::of(id, if ty.op == Op::TypeSampledImage { ty.element() } else { ty }))
     }
 
     /// The components of a coordinate, not counting the layer.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn axes(&self) -> u32 {
         match self.dim {
             Dim::_1D | Dim::Buffer => 1,
@@ -68,20 +68,20 @@ impl<'a> Image<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn require_dim(&self, cx: &Context, op: Op, fits: bool) -> Check {
         require!(cx, fits, ImageDimFits, op, self.id, self.dim);
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn require_single_sampled(&self, cx: &Context, op: Op) -> Check {
         require!(cx, self.multisampled == 0, ImageIsSingleSampled, op, self.id);
         Ok(())
     }
 
     /// Checks a coordinate of 32-bit numbers with at least `needed` components.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn coordinate(&self, cx: &Context, id: Id, class: Class, needed: u32) -> Check {
         let count = signature::typed(cx, id, class.bits(32))?.count;
         require!(cx, count >= needed, CoordinateCoversImage, id, count, needed);
@@ -100,7 +100,7 @@ impl<'a> Image<'a> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn needs_derivatives(cx: &Context, op: Op) -> Check {
     let stages = Conditions::FRAGMENT | Conditions::COMPUTE | Conditions::TASK_EXT | Conditions::MESH_EXT;
     cx.forbid(stages.other_models() | Conditions::NO_DERIVATIVE_GROUP, &ImplicitLodStage, [op.into()])
