@@ -146,7 +146,9 @@ fn unusual_id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -
             inst.op
         );
         if flags.has(Flags::UNTYPED) && !traits.has(Traits::TAKES_UNTYPED) {
-            require!(cx, !among!(def.op, Label | DecorationGroup | AliasDomainDeclINTEL), OperandHasType, id, inst.op);
+            let is_no_value = among!(def.op, Label | DecorationGroup | AliasDomainDeclINTEL | AsmTargetINTEL)
+                || among!(def.op, ConstantStringAMDX | SpecConstantStringAMDX);
+            require!(cx, !is_no_value, OperandHasType, id, inst.op);
             require!(cx, !among!(def.op, String | ExtInstImport), OperandIsNotName, id, inst.op);
         }
     }

@@ -134,19 +134,19 @@ impl Description<'_, '_> {
 
     #[inline(never)]
     pub fn check(&self, row: &Row) -> Check {
-        let mut rest = self.inst.operands;
-        for &expect in row.fixed {
-            self.operand(expect, rest)?;
-            rest = crate::decode::from(rest, 1);
-        }
-        if rest.len() == 1 || self.version > SHADER_DEBUG_VERSION {
-            self.operand(row.last, rest)?;
-        }
-        while !row.repeated.is_empty() && rest.len() >= row.repeated.len() {
-            for &expect in row.repeated {
-                self.operand(expect, rest)?;
-                rest = crate::decode::from(rest, 1);
-            }
+        let (mut expected, mut rest) = (row.fixed, self.inst.operands);
+        let mut last = Some(core::slice::from_ref(&row.last)).filter(|_| row.repeated.is_empty());
+        while let &[id, ref after @ ..] = rest {
+            let Some((&expect, later)) = expected.split_first() else {
+                expected = match last.take() {
+                    Some(last) if after.is_empty() || self.version > SHADER_DEBUG_VERSION => last,
+                    _ if !row.repeated.is_empty() && rest.len() >= row.repeated.len() => row.repeated,
+                    _ => break,
+                };
+                continue;
+            };
+            self.operand(expect, id, after)?;
+            (expected, rest) = (later, after);
         }
         Ok(())
     }
@@ -177,10 +177,9 @@ impl Description<'_, '_> {
         Ok(())
     }
 
-    /// Checks the first of `words`.
-    #[inline(never)]
-    fn operand(&self, expect: Expect, words: &[u32]) -> Check {
-        let (cx, &[id, ..]) = (self.cx, words) else { return Ok(()) };
+    #[inline(always)]
+    fn operand(&self, expect: Expect, id: Id, after: &[u32]) -> Check {
+        let cx = self.cx;
         let is_none = || debug_kind(cx, id) == Some(Debug::DebugInfoNone);
         match expect {
             Expect::Any => {}
@@ -204,7 +203,7 @@ impl Description<'_, '_> {
                 require!(cx, fits, DescribedOperandInstruction, id, self.set.0, number);
             }
             Expect::Position => {
-                let [_, line, column] = crate::decode::first(words);
+                let [line, column] = crate::decode::first(after);
                 self.one_of(id, &[Debug::DebugSource])?;
                 source::contains(cx, id, self.number(line)?, self.number(column)?)?;
             }
@@ -257,6 +256,7 @@ impl Description<'_, '_> {
         Some((cx.integer(cx.definition(ty).arg(3)?), ShaderDebugBaseTypeAttributeEncoding(self.number_of(ty, 2)?)))
     }
 
+    #[inline(never)]
     fn is_count(&self, id: Id, expect: Expect) -> bool {
         use ShaderDebugBaseTypeAttributeEncoding as Encoding;
         let (cx, ty) = (self.cx, self.cx.type_of(id));

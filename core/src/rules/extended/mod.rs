@@ -66,10 +66,15 @@ fn describes(set: ExtSet) -> Option<Kind> {
 /// A debug or reflection instruction, as soon as all that it names is defined.
 #[inline(never)]
 pub(crate) fn once_defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
-    cx.needs(Feature::DebugInfo)?;
     let [import, number] = inst.args();
+    set_of(cx, import).and_then(describes).map_or(Ok(()), |set| operands_described(cx, inst, set, number))
+}
+
+#[inline(always)]
+fn operands_described<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: Kind, number: u32) -> Check {
+    cx.needs(Feature::DebugInfo)?;
+    let [import] = inst.args();
     let slot = cx.slot(cx.def(import));
-    let Some(set) = describes(ExtSet(slot as u8)) else { return Ok(()) };
     require!(cx, inst.ty.op == Op::TypeVoid, descriptions::DescriptionIsVoid, inst.ty);
     let description = &Description { cx, inst: inst.skip(2), import, set, version: slot >> VERSION_SHIFT };
     match set {
@@ -80,9 +85,9 @@ pub(crate) fn once_defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 }
 
 #[inline(always)]
-fn description<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: Kind) -> Check {
+fn description<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: Kind, number: u32) -> Check {
     cx.needs(Feature::DebugInfo)?;
-    let [_, number, _, function] = inst.args();
+    let [.., function]: [Id; 4] = inst.args();
     let may_wait = match (set, ShaderDebug(number)) {
         (Kind::ShaderDebug, ShaderDebug::DebugFunctionDefinition) => {
             debug_info::definition(cx, function).map(|()| false)?
@@ -92,7 +97,11 @@ fn description<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: Kind) -> Check {
         (Kind::GraphDebug, _) => true,
         _ => false,
     };
-    if may_wait || inst.op == Op::ExtInstWithForwardRefsKHR { cx.check_at_end() } else { once_defined(cx, inst) }
+    match may_wait || inst.op == Op::ExtInstWithForwardRefsKHR {
+        true => cx.check_at_end(),
+        false if cfg!(feature = "fast") && set == Kind::ShaderDebug => operands_described(cx, inst, set, number),
+        false => once_defined(cx, inst),
+    }
 }
 
 /// The set that an id imports.
@@ -124,14 +133,35 @@ pub(crate) fn instruction<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
             place(cx, inst, ExtSet::GLSL, number)?;
             glsl::instruction(cx, inst, number)
         }
+        [import, number, ..] if cfg!(feature = "fast") && set_of(cx, import) == Some(ExtSet::SHADER_DEBUG) => {
+            if number == ShaderDebug::DebugLine.0 { debug_line(cx, inst) } else { of_shader_debug(cx, inst, number) }
+        }
         _ => of_another_set(cx, inst),
     }
 }
 
+// Half of a debug build is of one set, and a third of that is one instruction, so each has its own copy.
+
+#[inline(never)]
+fn debug_line<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    of_set(cx, inst, ExtSet::SHADER_DEBUG, ShaderDebug::DebugLine.0)
+}
+
+#[inline(never)]
+fn of_shader_debug<'a>(cx: &Context<'a>, inst: &Inst<'a>, number: u32) -> Check {
+    of_set(cx, inst, ExtSet::SHADER_DEBUG, number)
+}
+
 #[inline(never)]
 fn of_another_set<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
-    let &[import, number, ref words @ ..] = inst.operands else { fail!(cx, operands::OperandsComplete, inst.op) };
+    let &[import, number, ..] = inst.operands else { fail!(cx, operands::OperandsComplete, inst.op) };
     let Some(set) = set_of(cx, import) else { fail!(cx, SetIsImport, import) };
+    of_set(cx, inst, set, number)
+}
+
+#[inline(always)]
+fn of_set<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: ExtSet, number: u32) -> Check {
+    let words = inst.from(2);
     let traits = Traits::DECODES_ITSELF
         | Traits::TAKES_UNTYPED
         | (Traits::NON_SEMANTIC | Traits::TAKES_TYPES).when(set.is_non_semantic())
@@ -145,12 +175,12 @@ fn of_another_set<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let entry = set.instructions().and_then(|kind| kind.entry(number));
     if set.is_non_semantic() {
         // Every operand is an id, and a newer version of the set may add more of them.
-        let required = entry
-            .map_or(0, |entry| entry.operands().iter().take_while(|operand| operand.quantity == Quantity::One).count());
-        require!(cx, words.len() >= required, operands::OperandsComplete, inst.op);
+        let next = entry.and_then(|entry| entry.operands().get(words.len()));
+        require!(cx, next.is_none_or(|next| next.quantity != Quantity::One), operands::OperandsComplete, inst.op);
         cx.mark(inst.result, Flags::NON_SEMANTIC);
         operands::ids(cx, inst, traits, 2)?;
-        return describes(set).map_or(Ok(()), |set| description(cx, inst, set));
+        let Some(set) = describes(set) else { return Ok(()) };
+        return description(cx, inst, set, number);
     }
     let Some(entry) = entry else {
         fail!(cx, operands::EnumerantKnown, set.instructions().unwrap_or(Kind::Op).0, number)
@@ -158,7 +188,7 @@ fn of_another_set<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     operands::list(cx, inst, traits, entry.operands(), words)?;
     match set.instructions() {
         Some(Kind::OpenCl) => opencl::instruction(cx, &inst.skip(2), OpenCl(number)),
-        Some(Kind::OpenClDebug) => description(cx, inst, Kind::OpenClDebug),
+        Some(Kind::OpenClDebug) => description(cx, inst, Kind::OpenClDebug, number),
         Some(kind) => amd::instruction(cx, &inst.skip(2), kind, number),
         None => Ok(()),
     }

@@ -13,13 +13,18 @@ rules! {
         "DebugSourceContinued must directly follow DebugSource or DebugSourceContinued";
 }
 
+/// A bit for each byte as low as a line ending, and perhaps for some after one. Most words have none.
+#[inline(always)]
+fn low_bytes(word: u32) -> u32 {
+    word.wrapping_sub(0x0e0e_0e0e) & !word & 0x8080_8080
+}
+
 /// Calls `line` with the number of columns of each line, its end included. Returns whether a last line is left open.
 #[inline(always)]
 fn each_line(text: &[u32], mut line: impl FnMut(u32)) -> bool {
     let (mut columns, mut previous) = (1, b'\n');
     for &word in text {
-        // Most words have no byte as low as a line ending.
-        if word.wrapping_sub(0x0e0e_0e0e) & !word & 0x8080_8080 == 0 {
+        if low_bytes(word) == 0 {
             (columns, previous) = (columns + 4, b' ');
             continue;
         }
@@ -48,11 +53,14 @@ fn measure<'a>(cx: &Context<'a>, inst: &Inst, id: Id) -> Check<SourcePiece<'a>> 
     if let Some(SourcePiece { lines, is_open, .. }) = cx.source_pieces.get(cx.slot(cx.def(id))) {
         return Ok(SourcePiece { lines, is_open, ..empty });
     }
-    let mut count = 0;
-    each_line(string.operands, |_| count += 1);
-    let lines = cx.arena.slice(count, |_| 0)?;
-    let mut slots = lines.iter_mut();
-    let is_open = each_line(string.operands, |columns| slots.next().into_iter().for_each(|slot| *slot = columns));
+    // The terminating zero makes room for a last line that has no ending.
+    let most = string.operands.iter().fold(0, |most, &word| most + low_bytes(word).count_ones());
+    let (room, mut count) = (cx.arena.slice(most as usize, |_| 0)?, 0);
+    let is_open = each_line(string.operands, |columns| {
+        room.get_mut(count).into_iter().for_each(|slot| *slot = columns);
+        count += 1;
+    });
+    let lines = room.get(..count).unwrap_or_default();
     cx.set_slot(id, cx.source_pieces.len());
     Ok(SourcePiece { lines, is_open, ..empty })
 }
