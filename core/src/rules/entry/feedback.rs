@@ -11,9 +11,9 @@ rules! {
     CapturedWideBlockIsAligned ["VUID-StandaloneSpirv-Offset-04690"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "block {id} captures 64-bit data, so its first offset, {n}, must be a multiple of 8";
     CapturedIsAligned ["VUID-StandaloneSpirv-Offset-04691"] stricter("Vulkan, Standalone SPIR-V Validation"):
-        "{id} is captured at offset {n}, which is not a multiple of 4";
+        "{id} is captured at offset {n}, which is not a multiple of {n}";
     CapturedWidth ["VUID-StandaloneSpirv-Offset-04692"] stricter("Vulkan, Standalone SPIR-V Validation"):
-        "what {id} captures must be made of 32-bit or 64-bit numbers";
+        "what {id} captures cannot be made of 8-bit numbers";
     CapturedHasBuffer ["VUID-StandaloneSpirv-Offset-04716"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "{id} has an Offset, so it needs XfbBuffer and XfbStride";
     BufferHasOneStride ["VUID-StandaloneSpirv-XfbBuffer-04693"] stricter("Vulkan, Standalone SPIR-V Validation"):
@@ -65,9 +65,11 @@ fn collect(cx: &Context, variable: &Variable, captures: &mut Stack<Capture>) -> 
     let mut capture = |ty: &Type, decorations: Decorations| -> Check<Option<u32>> {
         let Some(offset) = decorations.value(cx, Decoration::Offset) else { return Ok(None) };
         let inherited = |kind| decorations.value(cx, kind).or_else(|| own.value(cx, kind));
-        require!(cx, !ty.holds.has(Holds::INT8 | Holds::INT16 | Holds::FLOAT16), CapturedWidth, id);
+        // Vulkan forbids 16-bit numbers here too, but GLSL allows them and glslang emits them.
+        require!(cx, !ty.holds.has(Holds::INT8), CapturedWidth, id);
         require!(cx, !ty.holds.has(Holds::WIDE) || offset % 8 == 0, CapturedWideIsAligned, id, offset);
-        require!(cx, offset % 4 == 0, CapturedIsAligned, id, offset);
+        let alignment = if ty.holds.has(Holds::WORD) { 4u32 } else { 2 };
+        require!(cx, offset % alignment == 0, CapturedIsAligned, id, offset, alignment);
         let placed = inherited(Decoration::XfbBuffer).zip(inherited(Decoration::XfbStride));
         require!(cx, placed.is_some(), CapturedHasBuffer, id);
         if let Some((buffer, stride)) = placed {
