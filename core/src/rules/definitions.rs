@@ -79,8 +79,9 @@ pub(crate) fn all_defined(cx: &Context) -> Check {
 #[cold]
 fn find_undefined(cx: &Context) -> Check {
     let is_missing = |&id: &Id| cx.is(id, Flags::UNDEFINED) && cx.is(id, Flags::MENTIONED);
-    let found =
-        cx.offsets().find_map(|offset| Some((offset, cx.words_at(offset).iter().copied().skip(1).find(is_missing)?)));
+    let found = cx
+        .offsets(crate::decode::HEADER_WORDS as u32)
+        .find_map(|offset| Some((offset, cx.words_at(offset).iter().copied().skip(1).find(is_missing)?)));
     let (offset, id) = found.unwrap_or_default();
     cx.at.set(offset);
     fail!(cx, IdDefined, id)

@@ -52,11 +52,10 @@ impl<'a> Context<'a> {
         rest.get(..(head >> 16) as usize).unwrap_or_default()
     }
 
-    /// The offset of each instruction, once the pass has been through them all.
-    pub fn offsets(&self) -> impl Iterator<Item = u32> {
+    /// The offset of each instruction from `start` on. The caller stops where the pass has got to.
+    pub fn offsets(&self, start: u32) -> impl Iterator<Item = u32> {
         let next = |&offset: &u32| Some(offset + self.words_at(offset).len() as u32);
-        core::iter::successors(Some(decode::HEADER_WORDS as u32), next)
-            .take_while(|&offset| !self.words_at(offset).is_empty())
+        core::iter::successors(Some(start), next).take_while(|&offset| !self.words_at(offset).is_empty())
     }
 
     /// Rereads the instruction at an offset that the pass has been through. Offset zero gives an OpNop.
@@ -73,10 +72,9 @@ impl<'a> Context<'a> {
         Inst { op, offset, result, ty, operands: decode::from(words, skipped) }
     }
 
-    /// Rereads the instructions from an offset on. The caller stops before those that the pass has not been through.
+    /// Rereads the instructions at [`Self::offsets`].
     pub fn instructions(&self, start: u32) -> impl Iterator<Item = Inst<'a>> {
-        let next = |&offset: &u32| Some(offset + self.words_at(offset).len() as u32).filter(|&next| next != offset);
-        core::iter::successors(Some(start), next).map(|offset| self.inst_at(offset))
+        self.offsets(start).map(|offset| self.inst_at(offset))
     }
 
     /// The instruction that defines an id, or an OpNop.
