@@ -4,7 +4,7 @@ use crate::arena::{Check, Stop};
 use crate::decode::{self, HEADER_WORDS, Place, Plan, Traits};
 use crate::grammar::{Entry, Op};
 use crate::rules::signature::{self, Signature};
-use crate::rules::{definitions, dispatch, gates, layout, operands, uses};
+use crate::rules::{definitions, dispatch, gates, layout, operands, types, uses};
 use crate::tables::{Context, Flags, Inst};
 
 #[inline(never)]
@@ -108,6 +108,9 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
     let Ok((inst, is_unusual)) = step::<true>(if QUICK { &quick } else { cx }, (op, words), facts, rule) else {
         return if QUICK { Next::Careful } else { Next::Stop };
     };
+    if plan.traits.has(Traits::UNIQUE) && types::unique(cx, &inst).is_err() {
+        return Next::Stop;
+    }
     let untracked = if QUICK { plan.ids_of(inst.operands) } else { &[] };
     if is_unusual {
         let is_often_decorated = !QUICK
@@ -141,14 +144,18 @@ pub(crate) fn step<'a, const IS_KNOWN: bool>(
     gates::opcode(cx, op, entry)?;
     let mut inst = Inst { op, offset: cx.at.get(), result: 0, ty: cx.ids.no_type, operands: words };
     layout::enter(cx, plan);
-    let ty = operands::decode::<IS_KNOWN>(cx, &mut inst, plan, entry)?;
+    let mut ty = operands::decode::<IS_KNOWN>(cx, &mut inst, plan, entry)?;
+    if plan.traits.has(Traits::DECLARES_TYPE) {
+        ty = cx.arena.put(cx.describe_type(&inst)?)?;
+        inst.ty = cx.arena.get(ty);
+    }
     // A quick rule may yet give up, so its result is recorded last.
     let (has_result, is_quick) = (plan.traits.has(Traits::HAS_RESULT), IS_KNOWN && cx.is_quick());
-    let is_unusual = has_result && !is_quick && definitions::define(cx, &mut inst, plan, ty)?;
+    let is_unusual = has_result && !is_quick && definitions::define(cx, &inst, plan, ty)?;
     if let Some(row) = signature {
         signature::interpret(cx, &inst, row)?;
     }
     rule(cx, &inst)?;
-    let is_unusual = is_unusual || has_result && is_quick && definitions::define(cx, &mut inst, plan, ty)?;
+    let is_unusual = is_unusual || has_result && is_quick && definitions::define(cx, &inst, plan, ty)?;
     Ok((inst, is_unusual))
 }

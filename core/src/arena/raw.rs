@@ -242,6 +242,15 @@ impl<'a, T: Copy + 'a> List<'a, T> {
         Ok(index)
     }
 
+    /// Empties the list, and gives it new room.
+    #[inline(always)]
+    pub fn start(&self, arena: &Arena<'a>, capacity: u32) -> Check {
+        self.start.set(arena.reserve(capacity as usize)?);
+        self.len.set(0);
+        self.capacity.set(capacity);
+        Ok(())
+    }
+
     #[inline(always)]
     pub fn is_full(&self) -> bool {
         self.len.get() == self.capacity.get()
@@ -250,13 +259,7 @@ impl<'a, T: Copy + 'a> List<'a, T> {
     #[cold]
     #[inline(never)]
     fn grow(&self, arena: &Arena<'a>) -> Check {
-        self.reserve(arena, self.capacity.get().max(8))
-    }
-
-    /// Moves to room for `more` values than there is now.
-    #[inline(always)]
-    pub fn reserve(&self, arena: &Arena<'a>, more: u32) -> Check {
-        let capacity = self.capacity.get().saturating_add(more);
+        let capacity = self.capacity.get().saturating_mul(2).max(8);
         let start = arena.reserve::<T>(capacity as usize)?;
         if !self.is_empty() {
             // SAFETY: the new room is larger than the old, and apart from it.

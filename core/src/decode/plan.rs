@@ -65,6 +65,8 @@ flags! {
         NON_SEMANTIC = 9,
         /// Its rule decodes its operands, when its result is already defined.
         DECODES_ITSELF = 10,
+        /// A type that may be declared only once.
+        UNIQUE = 11,
         /// It can take a logical pointer with no variable-pointer capability.
         TAKES_POINTERS = 14,
         /// Likewise, it can give one.
@@ -429,8 +431,13 @@ impl Op {
             among!(self, AliasScopeDeclINTEL | AliasScopeListDeclINTEL | ExtInst | ExtInstWithForwardRefsKHR);
         let keeps_head =
             among!(self, Variable | UntypedVariableKHR | Phi | Line | NoLine | ExtInst | ExtInstWithForwardRefsKHR);
+        let may_repeat = among!(
+            self,
+            TypeArray | TypeRuntimeArray | TypeNodePayloadArrayAMDX | TypeStruct | TypePointer | TypeUntypedPointerKHR
+        );
         Traits::DECLARES_TYPE
             .when(self.declares_type())
+            .or(Traits::UNIQUE.when(self.declares_type() && !may_repeat))
             .or(Traits::CONSTANT.when(self.declares_constant()))
             .or(Traits::SPEC_CONSTANT.when(self.declares_spec_constant()))
             .or(Traits::DESCRIBES.when(describes))

@@ -188,8 +188,10 @@ fn enable(cx: &Context, capability: Capability) -> Check {
 #[inline]
 pub(crate) fn settle(cx: &Context) -> Check {
     let mut offset = HEADER_WORDS as u32;
-    while cx.module.awaits_extensions.get() && among!(cx.visit(offset).op, Capability | ConditionalCapabilityINTEL) {
-        let words = cx.words_at(offset);
+    while let words @ &[head, ..] = cx.words_at(offset)
+        && among!(Op(head as u16), Capability | ConditionalCapabilityINTEL)
+    {
+        cx.at.set(offset);
         let capability = declared(cx, words)?;
         let gate = capability.entry().gate();
         let is_extended = gate.is_some_and(|gate| gate.extensions().any(|extension| cx.has_extension(extension)));

@@ -14,12 +14,7 @@ rules! {
 
 /// Records the instruction's result. Returns whether `dispatch::defined` has to see it.
 #[inline(always)]
-pub(crate) fn define<'a>(
-    cx: &Context<'a>,
-    inst: &mut Inst<'a>,
-    plan: &Plan,
-    mut ty: Handle<'a, Type<'a>>,
-) -> Check<bool> {
+pub(crate) fn define<'a>(cx: &Context<'a>, inst: &Inst<'a>, plan: &Plan, ty: Handle<'a, Type<'a>>) -> Check<bool> {
     let (record, kept) = match cx.fresh_record(inst.result).filter(|_| cx.is_quick()) {
         Some(record) => (record, Flags::NONE),
         None => {
@@ -36,9 +31,7 @@ pub(crate) fn define<'a>(
     let own = if plan.traits.has(Traits::HAS_TYPE) {
         inst.ty.value_flags
     } else if plan.traits.has(Traits::DECLARES_TYPE) {
-        ty = cx.arena.put(cx.describe_type(inst)?)?;
-        inst.ty = cx.arena.get(ty);
-        Flags::TYPE
+        Flags::TYPE | Flags::WATCHED.when(inst.op == Op::TypeFunction)
     } else {
         Flags::UNTYPED
     };

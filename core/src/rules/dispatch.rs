@@ -135,6 +135,13 @@ dispatch! {
         Name => debug::name,
         Decorate => annotations::decorate,
         MemberDecorate => annotations::member_decorate,
+        TypeVoid => row_only,
+        TypeBool => row_only,
+        TypeInt => types::int,
+        TypeFloat => types::float,
+        TypeVector => types::vector,
+        TypePointer => types::pointer,
+        TypeFunction => types::function,
         Load => access::load,
         Store => access::store,
         CompositeConstruct => composites::construct,
@@ -152,15 +159,8 @@ dispatch! {
         MemberName => debug::member_name,
         DecorationGroup => row_only,
 
-        TypeVoid => types::unique,
-        TypeBool => types::unique,
-        TypeInt => types::int,
-        TypeFloat => types::float,
-        TypeVector => types::vector,
         TypeArray => types::array,
         TypeStruct => types::structure,
-        TypePointer => types::pointer,
-        TypeFunction => types::function,
         TypeMatrix => types::matrix,
         TypeRuntimeArray => types::array,
         TypeImage => images::types::image,
@@ -201,9 +201,6 @@ dispatch! {
         DecorateString | MemberDecorateString => annotations::decorate_with_strings,
         GroupDecorate | GroupMemberDecorate => annotations::apply_group,
 
-        TypeSampler | TypeOpaque | TypeEvent | TypeDeviceEvent | TypeReserveId | TypeQueue | TypePipe
-            | TypePipeStorage | TypeNamedBarrier | TypeAccelerationStructureKHR | TypeRayQueryKHR | TypeHitObjectNV
-            | TypeHitObjectEXT | TypeTaskSequenceALTERA => types::unique,
         TypeVectorIdEXT => types::id_vector,
         TypeUntypedPointerKHR => types::untyped_pointer,
         TypeForwardPointer => types::forward_pointer,
@@ -346,6 +343,9 @@ pub(crate) fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) ->
         row.map_or(Ok(()), |row| signature::check(cx, inst, row))?;
         rule(cx, inst)
     })?;
+    if facts.plan.traits.has(Traits::UNIQUE) {
+        types::unique(cx, &inst)?;
+    }
     if is_unusual { defined_value(cx, &[], inst.result) } else { Ok(()) }
 }
 

@@ -60,7 +60,7 @@ pub(crate) fn advance(cx: &Context, op: Op, places: Place) -> Check {
 #[inline(never)]
 fn settle(cx: &Context, passed: Place) -> Check {
     let at = cx.at.get();
-    if passed.has(Place::EXTENSIONS) {
+    if passed.has(Place::EXTENSIONS) && cx.module.awaits_extensions.get() {
         capabilities::settle(cx)?;
         cx.at.set(at);
     }

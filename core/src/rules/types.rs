@@ -46,7 +46,7 @@ rules! {
         "a forward pointer must point into PhysicalStorageBuffer, not {StorageClass}";
 }
 
-/// For every type but arrays, structs and pointers: it may be declared only once.
+/// After the rule of a type that has `Traits::UNIQUE`.
 #[inline(always)]
 pub(crate) fn unique(cx: &Context, inst: &Inst) -> Check {
     cx.set_slot(inst.result, cx.types.unmapped.replace(inst.offset));
@@ -98,7 +98,7 @@ pub(crate) fn int(cx: &Context, inst: &Inst) -> Check {
         require!(cx, signedness == 0 || !cx.has(Has::Kernel), KernelIntsHaveNoSign);
     }
     require!(cx, signedness <= 1, NarrowOrWideSignednessIsZeroOrOne, signedness);
-    unique(cx, inst)
+    Ok(())
 }
 
 #[inline(always)]
@@ -131,7 +131,7 @@ pub(crate) fn float(cx: &Context, inst: &Inst) -> Check {
         _ => false,
     };
     require!(cx, is_enabled, FloatWidthEnabled, width);
-    unique(cx, inst)
+    Ok(())
 }
 
 #[inline(always)]
@@ -145,7 +145,7 @@ pub(crate) fn vector(cx: &Context, inst: &Inst) -> Check {
         _ => cx.has(Capability::LongVectorEXT) || matches!(count, 8 | 16) && cx.has(Capability::Vector16),
     };
     require!(cx, is_enabled, VectorLength, count);
-    unique(cx, inst)
+    Ok(())
 }
 
 pub(crate) fn id_vector(cx: &Context, inst: &Inst) -> Check {
@@ -154,14 +154,14 @@ pub(crate) fn id_vector(cx: &Context, inst: &Inst) -> Check {
     require!(cx, inst.ty.element().is(allowed), VectorOfScalars, component);
     let is_length = cx.is_constant(count) && cx.type_of(count).is(Class::INT32) && cx.integer(count) != Some(0);
     require!(cx, is_length, VectorLengthIsConstant, count);
-    unique(cx, inst)
+    Ok(())
 }
 
 pub(crate) fn matrix(cx: &Context, inst: &Inst) -> Check {
     let [column, count] = inst.args();
     require!(cx, inst.ty.element().is(Class::FLOAT.in_shape(Class::FIXED_VECTOR)), MatrixOfFloatVectors, column);
     require!(cx, matches!(count, 2..=4), MatrixColumnCount, count);
-    unique(cx, inst)
+    Ok(())
 }
 
 /// An element, member or parameter type.
@@ -255,7 +255,7 @@ pub(crate) fn pointer(cx: &Context, inst: &Inst) -> Check {
     require!(cx, inst.ty.element().exists(), PartIsType, pointee);
     storage_class(cx, inst.ty.storage)?;
     if inst.ty.storage == StorageClass::PhysicalStorageBuffer {
-        super::pointers::address_type(cx, inst.ty)?;
+        rare!(cx, super::pointers::address_type(cx, inst.ty)?);
     }
     stages::pointer_type(cx, inst.ty)
 }
@@ -281,8 +281,7 @@ pub(crate) fn function(cx: &Context, inst: &Inst) -> Check {
     parameters.iter().try_for_each(|&id| part(cx, id).map(drop))?;
     let (count, limit) = (parameters.len() as u32, cx.options.limits.function_args);
     require!(cx, count <= limit, ParametersWithinLimit, count, limit);
-    cx.mark(inst.result, Flags::WATCHED);
-    unique(cx, inst)
+    Ok(())
 }
 
 /// Lets later types name the pointer before its declaration.

@@ -171,16 +171,16 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn function(&self, id: Id) -> Option<&'a Function<'a>> {
         let def = self.def(id);
-        let may_be_one = def.op == Op::Function || def.flags.has(Flags::UNDEFINED);
-        self.functions.all.get(self.slot(def)).filter(|function| may_be_one && function.id == id)
+        let function = self.functions.all.get(self.slot(def)).filter(|function| function.id == id)?;
+        (def.op == Op::Function || def.flags.has(Flags::UNDEFINED)).then_some(function)
     }
 
     /// The type of a defined function, or `no_type`.
     #[inline]
     pub fn function_type(&self, id: Id) -> &'a Type<'a> {
         let def = self.def(id);
-        let [.., ty] = crate::decode::first::<5>(self.words_at(def.offset));
-        if def.op == Op::Function { self.ty(ty) } else { self.ids.no_type }
+        let ty = self.words.get(def.offset as usize + 4).filter(|_| def.op == Op::Function);
+        ty.map_or(self.ids.no_type, |&ty| self.ty(ty))
     }
 
     /// The function's row, which is made if it has none. The id must have a record.

@@ -78,7 +78,9 @@ impl<'a> Ids<'a> {
         if is_sparse {
             records.sparse.prepare(arena, words / 2)?;
         }
-        let direct = arena.slice(if is_sparse { 0 } else { bound as usize }, |_| Cell::new(blank))?;
+        // Where the compiler sees the fields, it stores them one by one.
+        let opaque = core::hint::black_box(&blank);
+        let direct = arena.slice(if is_sparse { 0 } else { bound as usize }, |_| Cell::new(*opaque))?;
         // Zero can never be defined, so it is not `fresh_record`.
         if let Some(zero) = direct.first() {
             zero.set(Def { flags: Flags::UNDEFINED | Flags::NAMED, ..blank });

@@ -47,9 +47,8 @@ impl<'a> Context<'a> {
     /// All words of the instruction at an offset that the pass has been through.
     #[inline]
     pub fn words_at(&self, offset: u32) -> &'a [u32] {
-        let rest = decode::from(self.words, offset as usize);
-        let [head] = decode::first(rest);
-        rest.get(..(head >> 16) as usize).unwrap_or_default()
+        let words = |&head: &u32| self.words.get(offset as usize..offset as usize + (head >> 16) as usize);
+        self.words.get(offset as usize).and_then(words).unwrap_or_default()
     }
 
     /// The offset of each instruction from `start` on. The caller stops where the pass has got to.
@@ -60,16 +59,19 @@ impl<'a> Context<'a> {
 
     /// Rereads the instruction at an offset that the pass has been through. Offset zero gives an OpNop.
     pub fn inst_at(&self, offset: u32) -> Inst<'a> {
-        let words = if offset == 0 { &[] } else { self.words_at(offset) };
-        let [head, first, second] = decode::first(words);
-        let op = Op(head as u16);
-        let traits = Plan::of(op).traits;
-        let (ty, result, skipped) = match (traits.has(Traits::HAS_TYPE), traits.has(Traits::HAS_RESULT)) {
-            (true, _) => (self.ty(first), second, 3),
-            (false, true) => (self.ty(first), first, 2),
-            (false, false) => (self.ids.no_type, 0, 1),
-        };
-        Inst { op, offset, result, ty, operands: decode::from(words, skipped) }
+        let mut inst = Inst { op: Op::Nop, offset, result: 0, ty: self.ids.no_type, operands: &[] };
+        let Some((&head, words)) = self.words_at(offset).split_first().filter(|_| offset != 0) else { return inst };
+        (inst.op, inst.operands) = (Op(head as u16), words);
+        let traits = Plan::of(inst.op).traits;
+        match *words {
+            [ty, result, ref operands @ ..] if traits.has(Traits::HAS_TYPE) => {
+                Inst { result, ty: self.ty(ty), operands, ..inst }
+            }
+            [result, ref operands @ ..] if traits.has(Traits::HAS_RESULT) => {
+                Inst { result, ty: self.ty(result), operands, ..inst }
+            }
+            _ => inst,
+        }
     }
 
     /// Rereads the instructions at [`Self::offsets`].

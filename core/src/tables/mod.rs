@@ -71,14 +71,14 @@ impl<'a> Context<'a> {
         // These come first, so that their offsets are constants.
         let (no_type, state) = (arena.put(Type::NONE)?, arena.keep(State::default())?);
         // Nearly every module needs these lists, and a quick context cannot start one.
-        state.functions.all.reserve(&arena, 8)?;
-        state.functions.entry_points.reserve(&arena, 2)?;
-        state.variables.globals.reserve(&arena, 16)?;
-        state.variables.uses.reserve(&arena, 16)?;
-        state.body.blocks.reserve(&arena, 8)?;
-        state.body.edges.reserve(&arena, 16)?;
-        state.body.distant_uses.reserve(&arena, 8)?;
-        state.after_globals.reserve(&arena, 16)?;
+        state.functions.all.start(&arena, 8)?;
+        state.functions.entry_points.start(&arena, 2)?;
+        state.variables.globals.start(&arena, 16)?;
+        state.variables.uses.start(&arena, 16)?;
+        state.body.blocks.start(&arena, 8)?;
+        state.body.edges.start(&arena, 16)?;
+        state.body.distant_uses.start(&arena, 8)?;
+        state.after_globals.start(&arena, 16)?;
         let words = words()?;
         let [_, version, _, bound] = crate::decode::first(words);
         state.place.set(Place::CAPABILITIES);

@@ -45,9 +45,7 @@ impl<'a> Context<'a> {
     /// The row of a module-scope variable.
     #[inline]
     pub fn variable(&self, id: Id) -> Option<&'a Variable<'a>> {
-        let def = self.def(id);
-        let is_variable = among!(def.op, Variable | UntypedVariableKHR);
-        self.variables.globals.get(self.slot(def)).filter(|variable| is_variable && variable.id == id)
+        self.variables.globals.get(self.slot(self.def(id))).filter(|variable| variable.id == id)
     }
 
     /// Records the module-scope variable that the current instruction defines.

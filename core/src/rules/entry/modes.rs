@@ -123,7 +123,7 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
     let is_id_form = inst.op == Op::ExecutionModeId;
     let takes_ids = Kind::ExecutionMode
         .entry(mode.0)
-        .is_some_and(|entry| entry.operands().iter().any(|operand| operand.kind == Kind::IdRef));
+        .is_some_and(|entry| entry.operands().first().is_some_and(|operand| operand.kind == Kind::IdRef));
     if is_id_form != takes_ids {
         require!(cx, takes_ids && bit.has(modes![OpacityMicromapIdKHR MaximumRegistersIdINTEL]), ModeFormMatches, mode);
         require!(cx, is_id_form, IdModeUsesIdForm, mode);

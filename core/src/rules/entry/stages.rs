@@ -45,9 +45,9 @@ fn storage_limit(cx: &Context, storage: StorageClass) -> Option<(Conditions, &'s
 #[inline(always)]
 pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
     if storage_limit(cx, ty.storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models())) {
-        bind(cx, ty.id);
+        rare!(cx, bind(cx, ty.id));
     }
-    if ty.reaches.has(Holds::BUILT_IN) { builtins::pointer_type(cx, ty) } else { Ok(()) }
+    if ty.reaches.has(Holds::BUILT_IN) { rare!(cx, builtins::pointer_type(cx, ty)) } else { Ok(()) }
 }
 
 /// A function mentions a pointer type, a variable or a constant that not every entry point may use.

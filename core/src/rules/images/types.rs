@@ -76,7 +76,7 @@ pub(crate) fn image(cx: &Context, inst: &Inst) -> Check {
             integer_format(format).is_some() == sampled_type.is(Class::INT) && is_wide == (sampled_type.width == 64);
         require!(cx, format == ImageFormat::Unknown || fits, FormatFitsSampledType, sampled_id, format);
     }
-    types::unique(cx, inst)
+    Ok(())
 }
 
 pub(crate) fn sampled_image(cx: &Context, inst: &Inst) -> Check {
@@ -85,7 +85,7 @@ pub(crate) fn sampled_image(cx: &Context, inst: &Inst) -> Check {
     require!(cx, ty.is(Class::IMAGE), SampledImageOfImage, id);
     require!(cx, image.sampled <= 1, SampledIsDecided, id, image.sampled);
     require!(cx, image.dim != Dim::Buffer || cx.minor() < 6, SampledImageOfImage, id);
-    types::unique(cx, inst)
+    Ok(())
 }
 
 /// OpSampledImage.

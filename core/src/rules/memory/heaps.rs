@@ -40,7 +40,7 @@ pub(crate) fn buffer_type(cx: &Context, inst: &Inst) -> Check {
     cx.needs(Feature::Vendor)?;
     let [storage] = inst.args();
     buffer_storage(cx, StorageClass(storage))?;
-    types::unique(cx, inst)
+    Ok(())
 }
 
 pub(crate) fn buffer_pointer<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {

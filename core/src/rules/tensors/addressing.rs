@@ -44,7 +44,7 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
     } else if let Some(mode) = cx.integer32(clamp) {
         require!(cx, Kind::TensorClampMode.entry(mode).is_some(), ClampModeKnown, clamp, mode);
     }
-    types::unique(cx, inst)
+    Ok(())
 }
 
 /// The instructions that set something for each dimension.

@@ -28,7 +28,7 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
     for &id in ports {
         require!(cx, cx.ty(id).unarrayed().op == Op::TypeTensorARM, GraphPortIsTensor, id);
     }
-    types::unique(cx, inst)
+    Ok(())
 }
 
 pub(crate) fn constant(cx: &Context, inst: &Inst) -> Check {

@@ -95,7 +95,7 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
         }
         Some(other) => fail!(cx, MatrixScope, other),
     }
-    types::unique(cx, inst)
+    Ok(())
 }
 
 pub(crate) fn length(cx: &Context, inst: &Inst) -> Check {

@@ -57,7 +57,7 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
         cx.spend(extents.len())?;
         require!(cx, extents.iter().all(|&extent| cx.integer(extent) != Some(0)), TensorExtentIsPositive, shape);
     }
-    types::unique(cx, inst)
+    Ok(())
 }
 
 fn ranked<'a>(cx: &Context<'a>, id: Id) -> Check<&'a Type<'a>> {
