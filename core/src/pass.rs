@@ -91,12 +91,14 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
     rule: impl FnOnce(&Context<'a>, &Inst<'a>) -> Check,
 ) -> Next {
     let plan = facts.plan;
+    let quick = cx.quickly();
+    let (stop, own) = if QUICK { (Next::Careful, &quick) } else { (Next::Stop, cx) };
     if !cx.is_in(plan.places) {
         core::hint::cold_path();
-        if QUICK || !plan.places.has(Place::MODULE) {
-            return Next::Careful;
-        } else if layout::advance(cx, op, plan.places).is_err() {
-            return Next::Stop;
+        if !plan.places.has(Place::MODULE) {
+            return Next::Generic;
+        } else if layout::advance(own, op, plan.places).is_err() {
+            return stop;
         }
     }
     // These two tests tell the compiler what it can leave out. A quick context has both settled.
@@ -104,10 +106,7 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
         core::hint::cold_path();
         return Next::Generic;
     }
-    let quick = cx.quickly();
-    let Ok((inst, is_unusual)) = step::<true>(if QUICK { &quick } else { cx }, (op, words), facts, rule) else {
-        return if QUICK { Next::Careful } else { Next::Stop };
-    };
+    let Ok((inst, is_unusual)) = step::<true>(own, (op, words), facts, rule) else { return stop };
     if plan.traits.has(Traits::UNIQUE) && types::unique(cx, &inst).is_err() {
         return Next::Stop;
     }

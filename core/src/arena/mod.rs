@@ -26,3 +26,12 @@ impl Stop {
 
 /// The result of a check, or of anything that needs scratch.
 pub(crate) type Check<T = ()> = Result<T, Stop>;
+
+/// For a look-up that fails only in a broken module, or never.
+#[inline(always)]
+pub(crate) fn unlikely_none<T>(found: Option<T>) -> Option<T> {
+    if found.is_none() {
+        core::hint::cold_path();
+    }
+    found
+}

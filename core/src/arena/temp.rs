@@ -1,6 +1,6 @@
 //! Fixed-size work areas for the graph algorithms, which cannot panic on an index.
 
-use super::{Check, Temp};
+use super::{Check, Temp, unlikely_none};
 use core::cell::Cell;
 
 /// One value for each node. Out of range, a read gives the default and a write does nothing.
@@ -10,7 +10,7 @@ pub(crate) struct Column<'t, T>(pub &'t [Cell<T>]);
 impl<T: Copy + Default> Column<'_, T> {
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn get(self, index: u32) -> T {
-        self.0.get(index as usize).map(Cell::get).unwrap_or_default()
+        unlikely_none(self.0.get(index as usize)).map(Cell::get).unwrap_or_default()
     }
 
     #[cfg_attr(feature = "fast", inline(always))]

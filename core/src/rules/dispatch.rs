@@ -170,6 +170,21 @@ dispatch! {
         ConstantComposite => constants::composite,
         Variable => variables::variable,
 
+        SpecConstant => constants::number,
+        Undef => miscellany::undefined,
+        ImageSampleImplicitLod => images::access::texels,
+        ImageSampleExplicitLod => images::access::texels,
+        ImageFetch => images::access::texels,
+        ImageRead => images::access::texels,
+        ImageWrite => images::access::texels,
+        ArrayLength => chains::array_length,
+        PtrCastToGeneric => conversion::generic,
+        CopyObject => composites::copy,
+        ControlBarrier => atomics::control_barrier,
+        Switch => branches::switch,
+        GroupDecorate => annotations::apply_group,
+        TypeSampler => row_only,
+        ConstantTrue | ConstantFalse => row_only,
         Dot => arithmetic::product,
         MatrixTimesVector => arithmetic::product,
         VectorTimesMatrix => arithmetic::product,
@@ -199,23 +214,21 @@ dispatch! {
 
         DecorateId | MemberDecorateIdEXT => annotations::decorate_with_ids,
         DecorateString | MemberDecorateString => annotations::decorate_with_strings,
-        GroupDecorate | GroupMemberDecorate => annotations::apply_group,
+        GroupMemberDecorate => annotations::apply_group,
 
         TypeVectorIdEXT => types::id_vector,
         TypeUntypedPointerKHR => types::untyped_pointer,
         TypeForwardPointer => types::forward_pointer,
         TypeBufferEXT => heaps::buffer_type,
 
-        SpecConstant => constants::number,
         SpecConstantComposite => constants::composite,
         ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => constants::replicate,
         ConstantSizeOfEXT => constants::size_of,
         ConstantDataKHR | SpecConstantDataKHR => constants::data,
         ConstantFunctionPointerINTEL => deferred,
-        Undef | PoisonKHR => miscellany::undefined,
+        PoisonKHR => miscellany::undefined,
 
         CompositeConstructReplicateEXT => composites::replicate,
-        CopyObject => composites::copy,
         CopyLogical => composites::copy_logical,
         BitCastArrayQCOM | ExtractSubArrayQCOM => array_casts::between_arrays,
         CompositeConstructCoopMatQCOM | CompositeExtractCoopMatQCOM => array_casts::with_matrix,
@@ -228,7 +241,7 @@ dispatch! {
         SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat => dot_products::integer,
         FDot2MixAcc32VALVE | FDot2MixAcc16VALVE | FDot4MixAcc32VALVE => dot_products::mixed,
         ConvertPtrToU | ConvertUToPtr => conversion::address,
-        PtrCastToGeneric | GenericCastToPtr | GenericCastToPtrExplicit => conversion::generic,
+        GenericCastToPtr | GenericCastToPtrExplicit => conversion::generic,
         BitcastExtractEXT => conversion::bitcast_extract,
         ConvertUToAccelerationStructureKHR => conversion::acceleration_structure,
 
@@ -236,7 +249,7 @@ dispatch! {
             | AtomicIDecrement | AtomicIAdd | AtomicISub | AtomicSMin | AtomicUMin | AtomicSMax | AtomicUMax | AtomicAnd
             | AtomicOr | AtomicXor | AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT | AtomicFlagTestAndSet
             | AtomicFlagClear => atomics::atomic,
-        ControlBarrier | ControlBarrierArriveEXT | ControlBarrierWaitEXT => atomics::control_barrier,
+        ControlBarrierArriveEXT | ControlBarrierWaitEXT => atomics::control_barrier,
         GroupNonUniformBallot | GroupNonUniformInverseBallot | GroupNonUniformBallotBitExtract
             | GroupNonUniformBallotBitCount | GroupNonUniformBallotFindLSB | GroupNonUniformBallotFindMSB => groups::ballot,
         GroupNonUniformBroadcast | GroupNonUniformQuadBroadcast | GroupNonUniformQuadSwap
@@ -266,17 +279,16 @@ dispatch! {
         UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR | UntypedPtrAccessChainKHR
             | UntypedInBoundsPtrAccessChainKHR => chains::untyped_chain,
         RawAccessChainNV => chains::raw_chain,
-        ArrayLength | UntypedArrayLengthKHR => chains::array_length,
+        UntypedArrayLengthKHR => chains::array_length,
         PtrEqual | PtrNotEqual | PtrDiff => chains::comparison,
         BufferPointerEXT => heaps::buffer_pointer,
 
         ExtInstWithForwardRefsKHR => extended::instruction,
 
         Image => images::types::extract,
-        ImageSampleImplicitLod | ImageSampleExplicitLod | ImageSampleDrefImplicitLod | ImageSampleDrefExplicitLod
+        ImageSampleDrefImplicitLod | ImageSampleDrefExplicitLod
             | ImageSampleProjImplicitLod | ImageSampleProjExplicitLod | ImageSampleProjDrefImplicitLod
-            | ImageSampleProjDrefExplicitLod | ImageFetch | ImageGather | ImageDrefGather | ImageRead | ImageWrite
-            | ImageSparseSampleImplicitLod | ImageSparseSampleExplicitLod | ImageSparseSampleDrefImplicitLod
+            | ImageSampleProjDrefExplicitLod | ImageGather | ImageDrefGather | ImageSparseSampleImplicitLod | ImageSparseSampleExplicitLod | ImageSparseSampleDrefImplicitLod
             | ImageSparseSampleDrefExplicitLod | ImageSparseFetch | ImageSparseGather | ImageSparseDrefGather
             | ImageSparseRead | ImageGatherQCOM => images::access::texels,
         ImageTexelPointer | UntypedImageTexelPointerEXT => images::access::texel_pointer,
@@ -287,7 +299,6 @@ dispatch! {
             | ImageBlockMatchWindowSADQCOM | ImageBlockMatchGatherSSDQCOM | ImageBlockMatchGatherSADQCOM
             => images::processing::process,
 
-        Switch => branches::switch,
         NoLine => debug::no_line,
         Kill | TerminateInvocation | Unreachable | IgnoreIntersectionKHR | TerminateRayKHR => branches::exit,
         EmitMeshTasksEXT => branches::exit,

@@ -43,14 +43,16 @@ pub(crate) fn advance(cx: &Context, op: Op, places: Place) -> Check {
     let current = cx.place.get().0;
     let later = (places & Place::MODULE).0 & current.wrapping_neg();
     if later == 0 {
-        return misplaced(cx, op, places);
+        return rare!(cx, misplaced(cx, op, places));
     }
     let next = later & later.wrapping_neg();
     let passed = Place(next - current);
-    let settles = Place::EXTENSIONS.when(cx.module.awaits_extensions.get())
-        | Place::MEMORY_MODEL.when(cx.module.memory_model.get().is_none())
-        | Place::GLOBALS.when(!cx.after_globals.is_empty());
-    if passed.has(Place::MODES | settles) {
+    let is_settled = !(passed.has(Place::EXTENSIONS) && cx.module.awaits_extensions.get()
+        || passed.has(Place::MEMORY_MODEL) && cx.module.memory_model.get().is_none()
+        || passed.has(Place::MODES)
+        || passed.has(Place::GLOBALS) && !cx.after_globals.is_empty());
+    if !is_settled {
+        cx.leave_quick()?;
         settle(cx, passed)?;
     }
     cx.place.set(Place(next));

@@ -181,7 +181,17 @@ pub(crate) fn of(op: Op) -> Option<&'static Signature> {
 #[inline(never)]
 pub(crate) fn check(cx: &Context, inst: &Inst, row: &Signature) -> Check {
     head(cx, inst, row)?;
-    row.operands.iter().zip(inst.operands).try_for_each(|(&want, &id)| fits(cx, inst, id, want, row.is_stricter))
+    for (want, &id) in row.operands.iter().zip(inst.operands) {
+        if !(matches!(want, Want::Same) && cx.type_of(id) == inst.ty) {
+            fits_any(cx, inst, id, want, row.is_stricter)?;
+        }
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn fits_any(cx: &Context, inst: &Inst, id: Id, want: &Want, is_stricter: bool) -> Check {
+    fits(cx, inst, id, *want, is_stricter)
 }
 
 /// [`check`], for a constant row. Two operands are spelt out, so that it leaves no loop behind.

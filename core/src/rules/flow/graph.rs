@@ -1,7 +1,7 @@
 //! One function's control-flow graph. Blocks are numbered in file order.
 
 use super::ssa::Dominance;
-use crate::arena::{Column, Temp};
+use crate::arena::{Column, Temp, unlikely_none};
 use crate::rules::prelude::*;
 use crate::tables::Block;
 use core::cell::Cell;
@@ -79,7 +79,8 @@ pub(super) struct Graph<'t> {
     incoming: Column<'t, (u32, u32)>,
     /// Stands for any block that does not exist.
     spare: Node,
-    pub headers: u32,
+    /// How many merge blocks and continue targets are named.
+    pub named_edges: u32,
     /// Whether each reachable block follows some predecessor, and so all of its dominators.
     is_plainly_ordered: bool,
 }
@@ -96,11 +97,11 @@ impl<'t> Graph<'t> {
         })?;
         let incoming = temp.column(targets.len() as u32, (0, 0))?;
         let spare = Node::new(0, Block::default());
-        let mut graph = Self { nodes, blocks, targets, incoming, spare, headers: 0, is_plainly_ordered: true };
+        let mut graph = Self { nodes, blocks, targets, incoming, spare, named_edges: 0, is_plainly_ordered: true };
         graph.node(0).follows_entry.set(true);
 
         for (from, node) in (0..).zip(graph.nodes) {
-            graph.headers += u32::from(node.is_header());
+            graph.named_edges += node.real - node.first;
             for (edge, slot) in (node.first..).zip(graph.edges(node.first, node.end)) {
                 let (label, def) = (slot.get(), cx.def(slot.get()));
                 let to = cx.slot(def);
@@ -158,12 +159,12 @@ impl<'t> Graph<'t> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn node(&self, block: u32) -> &Node {
-        self.nodes.get(block as usize).unwrap_or(&self.spare)
+        unlikely_none(self.nodes.get(block as usize)).unwrap_or(&self.spare)
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn edges(&self, start: u32, end: u32) -> &'t [Cell<u32>] {
-        self.targets.get(start as usize..end as usize).unwrap_or_default()
+        unlikely_none(self.targets.get(start as usize..end as usize)).unwrap_or_default()
     }
 
     /// The targets of the block's terminator, in operand order.
@@ -181,7 +182,7 @@ impl<'t> Graph<'t> {
     /// A header's merge block.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn merge(&self, header: u32) -> u32 {
-        self.targets.get(self.node(header).first as usize).map_or(NONE, Cell::get)
+        unlikely_none(self.targets.get(self.node(header).first as usize)).map_or(NONE, Cell::get)
     }
 
     /// A loop header's continue target.

@@ -24,9 +24,8 @@ rules! {
     NestingWithinLimit: "block {id} is nested {n} constructs deep, over the limit of {n}";
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
-    #[default]
     Function,
     Selection,
     Switch,
@@ -34,56 +33,67 @@ enum Kind {
     Continue,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Construct {
     kind: Kind,
     /// For a continue construct, the header of its loop.
     header: u32,
-    /// The nearest loop, and whether this is in its continue construct.
+    /// Where a selection or a switch ends.
+    merge: u32,
+    /// The nearest loop, its merge block, and its continue target unless this is in the continue construct.
     nearest_loop: u32,
+    breaks_to: u32,
+    continues_to: u32,
+    /// The merge block of the nearest switch inside that loop.
+    switch_merge: u32,
     is_continuing: bool,
     /// Whether this is in any loop's continue construct.
     must_reach_back_edge: bool,
-    /// The merge block of the nearest switch inside that loop.
-    switch_merge: u32,
 }
 
-impl Construct {
-    const FUNCTION: Self = Self {
-        kind: Kind::Function,
-        header: 0,
-        nearest_loop: NONE,
-        is_continuing: false,
-        must_reach_back_edge: false,
-        switch_merge: NONE,
-    };
-
+impl Default for Construct {
     #[cfg_attr(feature = "fast", inline(always))]
-    fn open(self, kind: Kind, header: u32, merge: u32) -> Self {
-        let inner = Self { kind, header, ..self };
-        match kind {
-            Kind::Function | Kind::Selection => inner,
-            Kind::Switch => Self { switch_merge: merge, ..inner },
-            Kind::Loop => Self { nearest_loop: header, is_continuing: false, switch_merge: NONE, ..inner },
-            Kind::Continue => Self {
-                nearest_loop: header,
-                is_continuing: true,
-                must_reach_back_edge: true,
-                switch_merge: NONE,
-                ..inner
-            },
+    fn default() -> Self {
+        Self {
+            kind: Kind::Function,
+            header: 0,
+            merge: NONE,
+            nearest_loop: NONE,
+            breaks_to: NONE,
+            continues_to: NONE,
+            switch_merge: NONE,
+            is_continuing: false,
+            must_reach_back_edge: false,
         }
     }
 }
 
+impl Construct {
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn open(self, graph: &Graph, kind: Kind, header: u32) -> Self {
+        let merge = graph.merge(header);
+        let in_loop = Self { kind, header, nearest_loop: header, breaks_to: merge, ..Self::default() };
+        match kind {
+            Kind::Function | Kind::Selection => Self { kind, header, merge, ..self },
+            Kind::Switch => Self { kind, header, merge, switch_merge: merge, ..self },
+            Kind::Loop => Self {
+                continues_to: graph.continue_target(header),
+                must_reach_back_edge: self.must_reach_back_edge,
+                ..in_loop
+            },
+            Kind::Continue => Self { is_continuing: true, must_reach_back_edge: true, ..in_loop },
+        }
+    }
+}
+
+/// A block's constructs, by number. Zero is the function.
 #[derive(Clone, Copy, Default)]
 struct Nest {
-    /// The construct that a branch to the block must come from, unless it is a structured exit.
-    base: (Kind, u32),
-    /// The innermost construct that the block is in, with and without one that it heads.
-    inner: Construct,
-    outer: Construct,
-    is_continue_target: bool,
+    /// The one that a branch to the block must come from, unless it is a structured exit. `NONE` if all must be.
+    base: u32,
+    /// The innermost one that the block is in, with and without one that it heads.
+    inner: u32,
+    outer: u32,
 }
 
 struct Walk<'r, 'a, 't> {
@@ -91,11 +101,15 @@ struct Walk<'r, 'a, 't> {
     graph: &'r Graph<'t>,
     tree: Tree<'t>,
     nests: Column<'t, Nest>,
+    constructs: Column<'t, Construct>,
+    last_construct: Cell<u32>,
 }
 
 #[inline(never)]
 pub(super) fn check<'t>(cx: &Context, graph: &Graph<'t>, tree: Tree<'t>, temp: Temp<'t, '_>) -> Check {
-    let walk = Walk { cx, graph, tree, nests: temp.column(graph.len(), Nest::default())? };
+    let nests = temp.column(graph.len(), Nest::default())?;
+    let constructs = temp.column(1 + graph.named_edges, Construct::default())?;
+    let walk = Walk { cx, graph, tree, nests, constructs, last_construct: Cell::new(0) };
     if let Some((from, to)) = tree.irreducible {
         return walk.broken(from, &BackEdgeTargetsLoop, to, from);
     }
@@ -128,19 +142,23 @@ impl Walk<'_, '_, '_> {
     #[cfg_attr(feature = "fast", inline(always))]
     fn nest(&self, block: u32) -> Check {
         let (graph, parent) = (self.graph, self.tree.parent(block));
-        let (node, above) = (graph.node(block), graph.node(parent));
-        let is_merge = node.merge_of.get() == parent;
-        let is_continue_target = above.is_loop() && graph.continue_target(parent) == block && block != parent;
-        let base = match self.nests.get(parent) {
-            _ if block == 0 => Construct::FUNCTION,
-            nest if is_merge || is_continue_target => nest.outer,
-            nest => nest.inner,
-        };
-        let outer = if is_continue_target { base.open(Kind::Continue, parent, NONE) } else { base };
-        let inner =
-            if node.is_header() { outer.open(self.header(block, node)?, block, graph.merge(block)) } else { outer };
-        self.nests.set(block, Nest { base: (base.kind, base.header), inner, outer, is_continue_target });
+        let (node, above) = (graph.node(block), self.nests.get(parent));
+        let mut base = if node.merge_of.get() == parent { above.outer } else { above.inner };
+        let mut outer = base;
+        if graph.node(parent).is_loop() && graph.continue_target(parent) == block && block != parent {
+            (base, outer) = (NONE, self.open(above.outer, Kind::Continue, parent));
+        }
+        let inner = if node.is_header() { self.open(outer, self.header(block, node)?, block) } else { outer };
+        self.nests.set(block, Nest { base, inner, outer });
         Ok(())
+    }
+
+    /// Adds a construct inside another, and returns its number.
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn open(&self, outer: u32, kind: Kind, header: u32) -> u32 {
+        self.last_construct.update(|last| last + 1);
+        self.constructs.set(self.last_construct.get(), self.constructs.get(outer).open(self.graph, kind, header));
+        self.last_construct.get()
     }
 
     /// Checks what a header names, and says which construct it opens.
@@ -170,16 +188,17 @@ impl Walk<'_, '_, '_> {
     /// Checks the block's branches. Returns whether it may open a selection with no merge instruction.
     #[cfg_attr(feature = "fast", inline(always))]
     fn branches(&self, from: u32, node: &Node) -> Check<bool> {
-        let (graph, own) = (self.graph, self.nests.get(from).inner);
-        let targets = graph.branches(node);
+        let (graph, number) = (self.graph, self.nests.get(from).inner);
+        let (own, targets) = (self.constructs.get(number), graph.branches(node));
         if targets.is_empty() && own.must_reach_back_edge {
             self.broken(from, &ContinueReachesBackEdge, from, own.nearest_loop)?;
         }
         let mut all_go_on = true;
         for to in targets.iter().map(Cell::get) {
-            let nest = self.nests.get(to);
-            if nest.base != (own.kind, own.header) || nest.is_continue_target || self.tree.dominates(to, from) {
-                self.exit(from, to, own)?;
+            if self.nests.get(to).base != number || self.tree.dominates(to, from) {
+                if to != own.merge {
+                    self.exit(from, to, number)?;
+                }
                 all_go_on = false;
             }
         }
@@ -188,20 +207,19 @@ impl Walk<'_, '_, '_> {
         }
         // A block that branches back, or continues to itself, has nowhere else to go but the merge block.
         if own.kind == Kind::Continue && targets.len() == 2 && targets.iter().any(|to| to.get() == own.header) {
-            let strays = targets.iter().map(Cell::get).find(|&to| to != own.header && to != graph.merge(own.header));
+            let strays = targets.iter().map(Cell::get).find(|&to| to != own.header && to != own.breaks_to);
             strays.map_or(Ok(()), |to| self.broken(from, &BranchIsStructured, to, from))?;
         }
         Ok(all_go_on && targets.len() == 2 && (node.is_loop() || !node.is_header()))
     }
 
-    /// Checks a branch that does not simply go on within the construct.
-    #[cfg_attr(feature = "fast", inline(always))]
-    fn exit(&self, from: u32, to: u32, own: Construct) -> Check {
-        let graph = self.graph;
-        let is_in_loop = own.nearest_loop != NONE;
-        let breaks = is_in_loop && to == graph.merge(own.nearest_loop);
+    /// Checks a branch that neither goes on within the construct nor ends a selection.
+    #[inline(never)]
+    fn exit(&self, from: u32, to: u32, construct: u32) -> Check {
+        let (graph, own) = (self.graph, self.constructs.get(construct));
+        let breaks = to == own.breaks_to;
         let is_structured = match own.kind {
-            Kind::Selection | Kind::Switch if to == graph.merge(own.header) || to == own.switch_merge => true,
+            _ if to == own.switch_merge => true,
             Kind::Continue if to == own.header => true,
             _ if own.is_continuing && breaks => {
                 let is_latch = own.kind == Kind::Continue
@@ -212,7 +230,7 @@ impl Walk<'_, '_, '_> {
                     self.broken(from, &ContinueReachesBackEdge, from, own.nearest_loop)
                 };
             }
-            _ => breaks || is_in_loop && !own.is_continuing && to == graph.continue_target(own.nearest_loop),
+            _ => breaks || to == own.continues_to,
         };
         match is_structured {
             true => Ok(()),
@@ -277,7 +295,7 @@ impl Walk<'_, '_, '_> {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn check_depth(cx: &Context, graph: &Graph, dominance: &mut Dominance, temp: Temp) -> Check {
     let limit = cx.options.limits.control_flow_nesting_depth;
-    if graph.headers * 2 <= limit {
+    if graph.named_edges * 2 <= limit {
         return Ok(());
     }
     let (tree, depths) = (*dominance.real()?, temp.column(graph.len(), 0u32)?);

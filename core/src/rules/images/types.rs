@@ -2,7 +2,7 @@
 
 use super::{Image, ImageSampledFits, processing};
 use crate::rules::prelude::*;
-use crate::rules::{signature, types};
+use crate::rules::signature;
 
 rules! {
     SampledTypeFits: "sampled type {id} must be void or, outside OpenCL, a numeric scalar";

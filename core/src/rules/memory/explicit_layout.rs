@@ -336,15 +336,10 @@ impl<'a> Measurer<'_, 'a> {
             let members = temp.slice(ty.operands.len(), |index| (UNKNOWN, index as u32, Matrices::default()))?;
             for (offset, index, matrices) in members.iter_mut() {
                 let own = ty.member_decorations(*index);
-                for applied in own.iter(cx) {
-                    match applied.kind {
-                        Decoration::Offset => *offset = applied.value(),
-                        Decoration::OffsetIdEXT => *offset = self.value_of(applied.value()),
-                        Decoration::MatrixStride => matrices.stride = applied.value(),
-                        Decoration::RowMajor => matrices.is_row_major = true,
-                        _ => {}
-                    }
-                }
+                let by_id = || own.value(cx, Decoration::OffsetIdEXT).map(|id| self.value_of(id));
+                *offset = own.value(cx, Decoration::Offset).or_else(by_id).unwrap_or(UNKNOWN);
+                matrices.stride = own.value(cx, Decoration::MatrixStride).unwrap_or(0);
+                matrices.is_row_major = own.has(cx, Decoration::RowMajor);
                 measure.require(
                     cx,
                     own.kinds().has(kinds!(Offset | OffsetIdEXT)),

@@ -2,7 +2,7 @@
 
 use super::roots::{Through, root};
 use crate::rules::prelude::*;
-use crate::rules::{signature, types};
+use crate::rules::signature;
 
 rules! {
     BareVariableIsHeap ["VUID-StandaloneSpirv-OpUntypedVariableKHR-11347"]: "{id} has no data type, so it must be a descriptor heap";

@@ -5,7 +5,6 @@ use super::may_agree;
 use crate::rules::memory::operands::{self as memory, Access};
 use crate::rules::prelude::*;
 use crate::rules::signature::{self, Want, signatures};
-use crate::rules::types;
 
 rules! {
     TensorHasOneToFiveDimensions: "{id} must give from 1 to 5 dimensions";

@@ -1,8 +1,8 @@
 //! Graphs of tensor operations (SPV_ARM_graph).
 
 use crate::arena::sort_by;
+use crate::rules::functions;
 use crate::rules::prelude::*;
-use crate::rules::{functions, types};
 
 rules! {
     GraphHasOutput: "a graph type needs a type for each of its {n} inputs, and then for at least one output";

@@ -6,7 +6,6 @@ use crate::rules::memory::access;
 use crate::rules::memory::operands::{self, Access};
 use crate::rules::prelude::*;
 use crate::rules::signature::{self, Want, signatures};
-use crate::rules::types;
 use CooperativeMatrixUse as Use;
 
 rules! {

@@ -7,7 +7,6 @@ pub(crate) mod vectors;
 
 use super::prelude::*;
 use super::signature::{self, Want, signatures};
-use super::types;
 
 rules! {
     TensorOfScalars: "element type {id} must be {class}";
