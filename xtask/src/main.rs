@@ -1,5 +1,6 @@
 //! Project chores, run as `cargo xtask`.
 
+mod footprint;
 mod grammar;
 mod header;
 mod install;
@@ -33,6 +34,8 @@ enum Task {
     },
     /// Builds the C library, and installs it with its header and its pkg-config and CMake files.
     Install(install::Install),
+    /// Prints the C library's flash and worst-case stack on a Cortex-M4, and fails past their limits. Needs LLVM's tools.
+    Footprint(footprint::Footprint),
 }
 
 /// The workspace's root folder.
@@ -57,5 +60,6 @@ fn main() -> anyhow::Result<()> {
         Task::Rules { check } => rules::generate(check),
         Task::Header { check } => header::generate(check),
         Task::Install(install) => install.run(),
+        Task::Footprint(footprint) => footprint.run(),
     }
 }
