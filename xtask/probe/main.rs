@@ -14,6 +14,9 @@ const PAINTED_WORDS: usize = 16 << 10;
 /// Words in `spvgate_options` and `spvgate_report`, and more: the library takes the rest for a later version's fields.
 const STRUCT_WORDS: usize = 256;
 
+#[repr(align(8))]
+struct Aligned<T>(T);
+
 unsafe extern "C" {
     fn spvgate_validate(
         code: *const u32,
@@ -65,7 +68,7 @@ extern "C" fn reset() -> ! {
 
 #[inline(never)]
 unsafe fn measure() -> usize {
-    let (mut options, mut report) = ([0; STRUCT_WORDS], [0; STRUCT_WORDS]);
+    let Aligned([options, report]) = &mut Aligned([[0; STRUCT_WORDS]; 2]);
     (options[0], report[0]) = (4 * STRUCT_WORDS as u32, 4 * STRUCT_WORDS as u32);
     let (mut next, mut admitted, mut refused) = (MODULES, 0, 0);
     // SAFETY: nothing else uses the stack below this frame, and each length is followed by its module.

@@ -141,13 +141,16 @@ pub(crate) fn end(cx: &Context, inst: &Inst) -> Check {
         let mut found = ports();
         let sorted = temp.slice(ports().count(), |_| found.next().unwrap_or_default())?;
         sort_by(sorted, |a, b| a < b);
-        for uses in sorted.chunk_by(|a, b| a.0 == b.0) {
-            let Some(&((op, _), first_element, first_offset)) = uses.first() else { continue };
-            for (earlier, &(_, element, offset)) in uses.iter().zip(uses.iter().skip(1)) {
-                cx.at.set(offset);
-                let follows_whole = first_element.is_none() && first_offset < offset;
-                require!(cx, earlier.1 != element && !follows_whole, GraphPortNamedOnce, op);
+        let mut first = sorted.first().copied().unwrap_or_default();
+        for (earlier, &(port, element, offset)) in sorted.iter().zip(sorted.iter().skip(1)) {
+            let (first_port, first_element, first_offset) = first;
+            if port != first_port {
+                first = (port, element, offset);
+                continue;
             }
+            cx.at.set(offset);
+            let follows_whole = first_element.is_none() && first_offset < offset;
+            require!(cx, earlier.1 != element && !follows_whole, GraphPortNamedOnce, port.0);
         }
         Ok(())
     })
