@@ -55,7 +55,7 @@ fn check_words(tool: &Path, twin: &Twin) -> Result<()> {
 
 fn check_verdict(tool: &Path, case: &Case, twin: &Twin) -> Result<()> {
     let header = &twin.header;
-    let bytes: Vec<u8> = twin.module.words.iter().flat_map(|word| word.to_ne_bytes()).collect();
+    let bytes = twin.bytes();
     let output =
         run(Command::new(tool).args(["--target-env", header.options.env.name()]).args(&header.flags).arg("-"), &bytes)?;
     let (admits, message) = (output.status.success(), complaint(&output));

@@ -54,7 +54,7 @@ pub fn check_twins(cases: &[Case], check: impl Fn(&Case, &Twin) -> Result<()> + 
 }
 
 pub fn outcome(twin: &Twin, options: &Options) -> Outcome {
-    Validator::new().validate(&twin.module.words, options).outcome
+    Validator::new().validate_bytes(&twin.bytes(), options).outcome
 }
 
 /// An outcome in the case's own names.

@@ -7,7 +7,7 @@ use super::Kind;
 pub struct ExtSet(pub(crate) u8);
 
 /// A name that ends in a dot takes any version after it. Non-semantic sets come last.
-const SETS: [(&str, Option<Kind>); 16] = [
+const SETS: [(&str, Option<Kind>); 17] = [
     ("GLSL.std.450", Some(Kind::Glsl)),
     ("OpenCL.std", Some(Kind::OpenCl)),
     ("SPV_AMD_gcn_shader", Some(Kind::AmdGcn)),
@@ -21,6 +21,7 @@ const SETS: [(&str, Option<Kind>); 16] = [
     ("OpenCL.DebugInfo.100", Some(Kind::OpenClDebug)),
     ("NonSemantic.Shader.DebugInfo.", Some(Kind::ShaderDebug)),
     ("NonSemantic.Graph.DebugInfo.", Some(Kind::GraphDebug)),
+    ("NonSemantic.DebugPrintf", None),
     ("NonSemantic.ClspvReflection.", Some(Kind::Clspv)),
     ("NonSemantic.VkspReflection.", Some(Kind::Vksp)),
     ("NonSemantic.", None),
@@ -33,6 +34,7 @@ impl ExtSet {
     pub(crate) const OPENCL_DEBUG: Self = Self(FIRST_DEBUG + 1);
     pub(crate) const SHADER_DEBUG: Self = Self(FIRST_NON_SEMANTIC);
     pub(crate) const GRAPH_DEBUG: Self = Self(FIRST_NON_SEMANTIC + 1);
+    pub(crate) const PRINTF: Self = Self(FIRST_NON_SEMANTIC + 2);
 
     /// The set that `OpExtInstImport` imports under this name.
     pub fn named(name: &[u8]) -> Option<Self> {

@@ -17,6 +17,7 @@ rules! {
     DecorationOperandIsConstant stricter("SPIR-V 3.3.3, OpDecorateId"): "{id} is not a suitable constant or variable for {Decoration}";
     HeapLayoutHoldsDescriptor: "{id} must be an array or struct that holds a descriptor, to take {Decoration}";
     HeapStrideIsPositive: "stride {id} must not be zero";
+    TextIsBytes: "{id} must be an array of 8-bit integers, to be UTFEncodedKHR";
 }
 
 /// These describe members alone. A group may hold them.
@@ -97,7 +98,7 @@ fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> 
 pub(crate) fn decorate(cx: &Context, inst: &Inst) -> Check {
     let ([target], (kind, is_plain)) = (inst.args(), decode(cx, inst, 1)?);
     let added = Kinds::of(kind);
-    if is_plain && !added.has(kinds!(GLSLShared | GLSLPacked | NoContraction)) {
+    if is_plain && !added.has(kinds!(GLSLShared | GLSLPacked | NoContraction | UTFEncodedKHR)) {
         return link(cx, target, None, inst.from(1)).map(drop);
     }
     rare!(cx, unusual_decoration(cx, inst, link(cx, target, None, inst.from(1))?.kinds()))
@@ -110,6 +111,7 @@ fn unusual_decoration(cx: &Context, inst: &Inst, before: Kinds) -> Check {
         Decoration::GLSLShared | Decoration::GLSLPacked => require!(cx, !cx.is_vulkan(), NoGlslLayouts, kind),
         Decoration::NoContraction => require!(cx, !before.has(kinds!(FPFastMathMode)), FastMathOrNoContraction, target),
         Decoration::FPRoundingMode => require!(cx, !cx.is_vulkan() || gates::stores_16_bits(cx), RoundingModeEnabled),
+        Decoration::UTFEncodedKHR => cx.check_at_end()?,
         Decoration::FPFastMathMode => {
             require!(cx, !before.has(kinds!(NoContraction)), FastMathOrNoContraction, target);
             let (mode, implied) = (FPFastMathMode(mode), FPFastMathMode::AllowContract | FPFastMathMode::AllowReassoc);
@@ -187,6 +189,12 @@ pub(crate) fn apply_group(cx: &Context, inst: &Inst) -> Check {
 pub(crate) fn at_end<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     if among!(inst.op, DecorateId | MemberDecorateIdEXT) {
         id_operands(cx, inst)?;
+    }
+    if let (Op::Decorate, [target, kind]) = (inst.op, inst.args())
+        && kind == Decoration::UTFEncodedKHR.0
+    {
+        let is_text = cx.ty(target).is_array() && cx.ty(target).element().is(Class::INT.bits(8));
+        require!(cx, is_text || cx.op_of(target) == Op::DecorationGroup, TextIsBytes, target);
     }
     for (target, _) in targets(inst) {
         // A target is judged once, at the last annotation of each of its chains.

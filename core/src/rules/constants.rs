@@ -15,6 +15,7 @@ rules! {
     FunctionPointerMatches: "{id} must be a function, of the type that the result points to";
     SpecOperationAllowed: "{Op} cannot be the operation of OpSpecConstantOp";
     SpecOperationEnabled: "{Op} needs the {Capability} capability to be the operation of OpSpecConstantOp";
+    DataHasNoStride: "type {id} cannot have an ArrayStride, as constant data is packed";
 }
 
 const INT_ARRAY: Class = Class::INT.in_shape(Class::ARRAY);
@@ -86,6 +87,7 @@ pub(crate) fn size_of(cx: &Context, inst: &Inst) -> Check {
 pub(crate) fn data(cx: &Context, inst: &Inst) -> Check {
     let (needed, found) = ((inst.ty.width / 8).saturating_mul(inst.ty.count).div_ceil(4), inst.operands.len() as u32);
     require!(cx, found != 0 && (found == needed || inst.ty.count == 0), DataFillsArray, inst.ty, needed, found);
+    require!(cx, !inst.ty.decorations.has(cx, Decoration::ArrayStride), DataHasNoStride, inst.ty);
     Ok(())
 }
 

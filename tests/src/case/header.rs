@@ -25,6 +25,8 @@ pub struct Header {
     /// Offsets in the module's header, with their words.
     pub patches: Vec<(usize, u32)>,
     pub length: Option<usize>,
+    /// Zero bytes that follow the last word.
+    pub trailing: usize,
     /// spirv-val wrongly refuses the passing twin.
     pub reference_refuses: bool,
 }
@@ -63,6 +65,7 @@ impl Header {
         } else {
             match key {
                 "length" => self.length = Some(value.parse()?),
+                "trailing" => self.trailing = value.parse()?,
                 "raw" => self.raw = true,
                 "library" => self.library = true,
                 "reference-refuses" => self.reference_refuses = true,

@@ -162,6 +162,12 @@ impl fmt::Display for Case {
 }
 
 impl Twin {
+    /// The module as a file holds it.
+    pub fn bytes(&self) -> Vec<u8> {
+        let words = self.module.words.iter().flat_map(|word| word.to_ne_bytes());
+        words.chain(std::iter::repeat_n(0, self.header.trailing)).collect()
+    }
+
     /// The module as spirv-as reads it.
     pub fn assembly(&self) -> String {
         self.instructions.iter().map(|instruction| format!("{instruction}\n")).collect()

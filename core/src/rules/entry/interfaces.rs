@@ -5,7 +5,7 @@ use super::{feedback, interpolation, locations};
 use crate::Rule;
 use crate::rules::builtins;
 use crate::rules::prelude::*;
-use crate::tables::{EntryPoint, Variable};
+use crate::tables::{Decorations, EntryPoint, Variable};
 
 rules! {
     InterfaceIsGlobalVariable: "{id} must be a module-scope variable";
@@ -25,6 +25,8 @@ rules! {
     InterfaceHoldsNoAddress ["VUID-StandaloneSpirv-Input-09557"]: "{id} is an input or output, so it cannot contain a PhysicalStorageBuffer pointer";
     InterfaceHoldsNoBfloat ["VUID-StandaloneSpirv-OpTypeFloat-10370"]: "{id} is an input or output, so it cannot contain bfloat16";
     InterfaceHoldsNoMinifloat ["VUID-StandaloneSpirv-OpTypeFloat-10823"]: "{id} is an input or output, so it cannot contain floats of 8 bits or fewer";
+    InputHasNoOffsets ["VUID-StandaloneSpirv-Offset-12509"]: "{id} is an input, so its members cannot have an Offset";
+    OutputOffsetsAreCaptured ["VUID-StandaloneSpirv-Offset-04716"]: "the members of output {id} can have an Offset only with the TransformFeedback capability";
 }
 
 impl Variable<'_> {
@@ -135,6 +137,9 @@ fn check(cx: &Context, entry: &EntryPoint) -> Check {
             other_storage(cx, variable, &mut tally)?;
             continue;
         }
+        if data.holds.has(Holds::LAID_OUT) {
+            offsets(cx, variable)?;
+        }
         interpolation::check(cx, entry, variable)?;
         if cx.is_vulkan() {
             locations::listed(cx, entry, variable, &mut tally.locations)?;
@@ -171,6 +176,16 @@ fn other_storage(cx: &Context, variable: &Variable, tally: &mut Tally) -> Check 
     };
     require!(cx, tally.single & bit == 0, *rule, id, storage);
     tally.single |= bit;
+    Ok(())
+}
+
+#[cold]
+fn offsets(cx: &Context, &Variable { id, storage, data, .. }: &Variable) -> Check {
+    let has_offset = |decorations: Decorations| decorations.has(cx, Decoration::Offset);
+    if data.op == Op::TypeStruct && (has_offset(data.decorations) || has_offset(cx.member_decorations(data.id))) {
+        require!(cx, storage == StorageClass::Output, InputHasNoOffsets, id);
+        require!(cx, cx.has(Capability::TransformFeedback), OutputOffsetsAreCaptured, id);
+    }
     Ok(())
 }
 

@@ -179,6 +179,9 @@ fn of_set<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: ExtSet, number: u32) -> Ch
         require!(cx, next.is_none_or(|next| next.quantity != Quantity::One), operands::OperandsComplete, inst.op);
         cx.mark(inst.result, Flags::NON_SEMANTIC);
         operands::ids(cx, inst, traits, 2)?;
+        if set == ExtSet::PRINTF && number == DEBUG_PRINTF {
+            return printf(cx, inst);
+        }
         let Some(set) = describes(set) else { return Ok(()) };
         return description(cx, inst, set, number);
     }
@@ -192,6 +195,16 @@ fn of_set<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: ExtSet, number: u32) -> Ch
         Some(kind) => amd::instruction(cx, &inst.skip(2), kind, number),
         None => Ok(()),
     }
+}
+
+/// The only instruction of NonSemantic.DebugPrintf.
+const DEBUG_PRINTF: u32 = 1;
+
+#[cold]
+fn printf(cx: &Context, inst: &Inst) -> Check {
+    let Some(format) = inst.arg(2) else { fail!(cx, operands::OperandsComplete, inst.op) };
+    require!(cx, inst.ty.op == Op::TypeVoid, descriptions::DescriptionIsVoid, inst.ty);
+    descriptions::defined_by(cx, format, Op::String)
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! Image and sampled-image types, and the instructions that join and part them.
 
-use super::{Image, ImageSampledFits, processing};
+use super::{Image, processing};
 use crate::rules::prelude::*;
 use crate::rules::signature;
 
@@ -18,7 +18,7 @@ rules! {
     FormatFitsSampledType ["VUID-StandaloneSpirv-Image-04965"]: "the numeric type, width and signedness of {id} must be those of the {ImageFormat} format";
     SampledImageOfImage: "{id} must be an image type and, from SPIR-V 1.6 on, not a Buffer";
     SampledImageMatches: "the type of {id} must be the result's image type, {id}, or differ from it in Depth alone";
-    VulkanCombinesSampled ["VUID-StandaloneSpirv-OpTypeSampledImage-06671"]: "{id} must have Sampled 1 to be combined with a sampler";
+
     SampledImageUsedInItsBlock: "{id} is an OpSampledImage, so it must be used in its own block";
     SampledImageUser: "{id} is an OpSampledImage, which {Op} cannot take";
     ImageOfSampledImage: "result type {id} must be the image type of {id}";
@@ -95,9 +95,6 @@ pub(crate) fn combine(cx: &Context, inst: &Inst) -> Check {
     let ty = signature::typed(cx, id, Class::IMAGE)?;
     let agrees = |index| index == 2 || ty.operands.get(index) == expected.operands.get(index);
     require!(cx, ty == expected || (0..8).all(agrees), SampledImageMatches, id, expected);
-    let image = Image::of(id, ty);
-    require!(cx, image.sampled == 1 || !cx.is_vulkan(), VulkanCombinesSampled, id);
-    require!(cx, image.sampled <= 1, ImageSampledFits, inst.op, id, image.sampled);
     signature::typed(cx, sampler, Class::SAMPLER)?;
     cx.mark(inst.result, Flags::WATCHED);
     Ok(())
