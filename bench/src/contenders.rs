@@ -42,11 +42,12 @@ pub fn c_interface(path: &Path, longest: usize) -> Result<Contender> {
     // SAFETY: that is the header's signature.
     let (validate, mut scratch) = (*unsafe { load(path)?.get::<Validate>(b"spvgate_validate") }?, scratch(longest));
     Ok(Box::new(move |words, env| {
-        // The options may end after their size and their environment.
-        let options: u64 = bytemuck::cast([8, env as u32 + 1]);
+        // The first version of the options: their size, their environment, then zeros for the defaults.
+        let mut options = [0u64; 11];
+        options[0] = bytemuck::cast([size_of_val(&options) as u32, env as u32 + 1]);
         let (room, size) = (scratch.as_mut_ptr().cast(), scratch.len());
         // SAFETY: each pointer has the length that goes with it, and the report is optional.
-        unsafe { validate(words.as_ptr(), size_of_val(words), &options, room, size, null_mut()) == 0 }
+        unsafe { validate(words.as_ptr(), size_of_val(words), options.as_ptr(), room, size, null_mut()) == 0 }
     }))
 }
 

@@ -141,10 +141,8 @@ pub(crate) fn replicate(cx: &Context, inst: &Inst) -> Check {
     let ([value], ty) = (inst.args(), inst.ty);
     let sequences = Class::VECTOR.or(Class::MATRIX).or(Class::ARRAY).or(Class::COOP_MATRIX);
     match ty.op {
-        Op::TypeStruct => {
-            cx.spend(ty.operands.len())?;
-            ty.operands.iter().try_for_each(|&member| constituent(cx, value, member))
-        }
+        Op::TypeStruct if ty.common != 0 => constituent(cx, value, ty.common),
+        Op::TypeStruct => ty.operands.iter().try_for_each(|&member| constituent(cx, value, member)),
         Op::TypeRuntimeArray if inst.op.has(Traits::CONSTANT) => cx.broken(&ConstituentsFitArray, [ty.id]),
         _ if ty.is(sequences) || is_shaped_tensor(ty) => constituent(cx, value, ty.element().id),
         _ => fail!(cx, ResultIsComposite, ty),

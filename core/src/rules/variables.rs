@@ -266,11 +266,9 @@ fn small_types(cx: &Context, mut storage: StorageClass, mut data: &Type) -> Chec
 }
 
 #[cold]
-fn tile(cx: &Context, id: Id, storage: StorageClass, mut data: &Type) -> Check {
-    while storage == In::TileImageEXT && data.op == Op::TypeArray {
-        cx.spend(1)?;
-        data = data.element();
-    }
+fn tile(cx: &Context, id: Id, storage: StorageClass, data: &Type) -> Check {
+    let may_be_array = storage == In::TileImageEXT && !data.holds.has(Holds::RUNTIME_ARRAY);
+    let data = if may_be_array { cx.innermost(data) } else { data };
     let ([_, dim, _, _, _, sampled], is_image) = (data.args(), data.op == Op::TypeImage);
     if storage == In::TileImageEXT {
         require!(cx, !data.exists() || is_image && Dim(dim) == Dim::TileImageDataEXT, TileImageType, data);

@@ -95,6 +95,8 @@ pub(crate) struct Type<'a> {
     /// The locations that it takes in an interface, and the bytes of its scalars. An unknown length counts as one.
     pub locations: u32,
     pub bytes: u32,
+    /// The type inside all levels of an array, or that of all of a struct's members if they are alike.
+    pub common: Id,
     element: Option<&'a Type<'a>>,
     /// The declaration's words after the result.
     pub operands: &'a [u32],
@@ -177,6 +179,7 @@ impl<'a> Type<'a> {
         depth: 0,
         locations: 0,
         bytes: 0,
+        common: 0,
         element: None,
         operands: &[],
         decorations: Decorations::NONE,
@@ -311,12 +314,11 @@ impl<'a> Context<'a> {
 
     /// The type inside all levels of array.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn innermost<'t>(&self, mut ty: &'t Type<'t>) -> Check<&'t Type<'t>> {
-        while ty.is_array() {
-            self.spend(1)?;
-            ty = ty.element();
-        }
-        Ok(ty)
+    pub fn innermost<'t>(&self, ty: &'t Type<'t>) -> &'t Type<'t>
+    where
+        'a: 't,
+    {
+        if ty.is_array() { self.ty(ty.common) } else { ty }
     }
 
     /// The offset of the first instruction with this opcode and key, which is the current one's if they are new.
@@ -393,7 +395,9 @@ impl<'a> Context<'a> {
                     | Holds::BUILT_IN.when(on_members(&[Is::BuiltIn]))
                     | Holds::LOCATED_MEMBER.when(on_members(&[Is::Location]))
                     | Holds::INTERPOLATED_MEMBER.when(on_members(interpolations));
+                ty.common = first;
                 for member in self.members(&ty) {
+                    ty.common = if member.id == first { ty.common } else { 0 };
                     ty.holds |= member.holds;
                     ty.reaches |= member.reaches;
                     ty.depth = ty.depth.max(member.depth);
@@ -421,6 +425,9 @@ impl<'a> Context<'a> {
                 ty.reaches = self.members(&ty).fold(Holds::NONE, |all, part| all | part.reaches);
             }
             _ => self.describe_opaque(&mut ty),
+        }
+        if ty.is_array() {
+            ty.common = if ty.element().is_array() { ty.element().common } else { first };
         }
         if decorations.kinds().has(LAYOUT) && (ty.op != Op::TypePointer || self.forbids_layout(ty.storage)) {
             ty.holds |= Holds::LAID_OUT;

@@ -282,14 +282,11 @@ pub(crate) fn used(cx: &Context, user: &Inst, traits: Traits, index: usize, id: 
 }
 
 /// The Component decoration of a variable or a member of this type.
-pub(super) fn component(cx: &Context, id: Id, mut ty: &Type, component: u32) -> Check {
+pub(super) fn component(cx: &Context, id: Id, ty: &Type, component: u32) -> Check {
     if !cx.is_vulkan() {
         return Ok(());
     }
-    while ty.op == Op::TypeArray {
-        cx.spend(1)?;
-        ty = ty.element();
-    }
+    let ty = if ty.holds.has(Holds::RUNTIME_ARRAY) { ty } else { cx.innermost(ty) };
     require!(cx, ty.is(Class::NUMBERS), ComponentType, id);
     require!(cx, component <= 3, ComponentInRange, id, component);
     match ty.width {

@@ -57,7 +57,7 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Ch
         );
     }
     if data.holds.has(Holds::INTERPOLATED_MEMBER) && cx.is_shader() {
-        members(cx, id, cx.innermost(data)?)?;
+        members(cx, id, cx.innermost(data))?;
     }
     if model == ExecutionModel::Fragment && cx.is_vulkan() {
         require!(
@@ -96,7 +96,7 @@ fn not_flat(cx: &Context, variable: &Variable) -> Check {
             .iter()
             .any(|&kind| decorations.has(cx, kind))
     };
-    let ty = cx.innermost(data)?;
+    let ty = cx.innermost(data);
     cx.spend(ty.operands.len())?;
     let member_is_fine = |(index, member): (u32, &Type)| {
         !member.holds.has(Holds::INT | Holds::FLOAT64) || is_exempt(ty.member_decorations(index))

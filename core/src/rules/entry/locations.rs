@@ -131,7 +131,7 @@ pub(crate) fn runs(cx: &Context, model: ExecutionModel, variable: &Variable, mut
         };
         let member = if is_mesh && decorations.has(cx, Decoration::PerViewNV) { member.unarrayed() } else { member };
         let run = run(cx, Run { id, first, space, ..Run::default() }, member, decorations, is_mesh)?;
-        let leaf = cx.innermost(member)?;
+        let leaf = cx.innermost(member);
         let fills_locations =
             leaf.is(Class::SCALAR_OR_VECTOR) && run.components.count_ones() > 6 - 2 * u32::from(leaf.locations > 1);
         let seen_every = if is_mesh {
@@ -164,7 +164,7 @@ fn run(cx: &Context, start: Run, ty: &Type, decorations: Decorations, is_mesh: b
     require!(cx, is_mesh || !ty.holds.has(Holds::LOCATED_MEMBER), LocationAtOneLevel, start.id);
     require!(cx, is_mesh || !ty.holds.has(unlocatable), LocatedTypeIsNumeric, start.id);
     // As in GLSL, a matrix or a struct takes its locations whole.
-    let leaf = cx.innermost(ty)?;
+    let leaf = cx.innermost(ty);
     if leaf.is(Class::SCALAR_OR_VECTOR) {
         let count = (leaf.count.clamp(1, 4)) << u32::from(leaf.width == 64);
         let taken =

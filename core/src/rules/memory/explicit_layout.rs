@@ -182,7 +182,7 @@ struct Measurer<'r, 'a> {
 
 impl<'a> Measurer<'_, 'a> {
     fn key(&self, ty: &Type) -> u64 {
-        u64::from(ty.id) << 2 | self.rules as u64
+        u64::from(self.cx.def(ty.id).offset) << 2 | self.rules as u64
     }
 
     fn kept(&self, ty: &Type) -> Option<Measure<'a>> {
@@ -256,7 +256,7 @@ impl<'a> Measurer<'_, 'a> {
             return self.kept(ty).ok_or(crate::arena::Stop);
         }
         let levels = || core::iter::successors(Some(ty), |ty| Some(ty.element())).take_while(|ty| ty.is_array());
-        let leaf = levels().last().map_or(ty, Type::element);
+        let leaf = cx.innermost(ty);
         let handle_bytes = cx.module.handle_width.get() / 8;
         let measure = match leaf.op {
             Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeVectorIdEXT => self.vector(leaf, leaf.count),
@@ -271,12 +271,21 @@ impl<'a> Measurer<'_, 'a> {
         if !ty.is_array() {
             return Ok(measure);
         }
-        cx.spend(levels().count())?;
-        cx.arena.temp(|temp| {
+        if !ty.element().is_array() {
+            return self.array(ty, measure);
+        }
+        // Nested arrays of matrices are kept for each way of laying those out.
+        let key = u64::from(matrices.stride) << 32 | u64::from(matrices.is_row_major) << 31 | 1 << 30 | self.key(ty);
+        if let Some(kept) = cx.types.measures.get(key) {
+            return Ok(kept.get());
+        }
+        cx.spend(8 * levels().count())?;
+        let measure = cx.arena.temp(|temp| {
             let mut inward = levels();
             let arrays = temp.slice(levels().count(), |_| inward.next().unwrap_or(ty))?;
             arrays.iter().rev().try_fold(measure, |element, array| self.array(array, element))
-        })
+        })?;
+        Ok(cx.types.measures.entry(&cx.arena, key, measure)?.get())
     }
 
     fn stride(&self, measure: &mut Measure<'a>, ty: &Type, stride: u32, step: u32) -> Check {
