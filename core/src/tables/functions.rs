@@ -60,6 +60,7 @@ pub(crate) struct Function<'a> {
     pub next_call: Cell<u32>,
     pub link: Cell<Option<&'a Function<'a>>>,
     pub reached_by: Cell<u64>,
+    pub shortcut: Cell<Option<&'a Function<'a>>>,
 }
 
 impl Function<'_> {

@@ -12,13 +12,24 @@ rules! {
 pub(crate) struct Reach<'a> {
     first: Option<&'a Function<'a>>,
     on_cycle: Option<Id>,
+    takes_shortcuts: bool,
 }
 
 impl<'a> Reach<'a> {
     /// Also leaves in each reached function's `reached_by` the union of the bits of the seeds that reach it.
     #[inline(always)]
     pub fn of(cx: &Context<'a>, seeds: impl Iterator<Item = (&'a Function<'a>, u64)>) -> Check<Self> {
-        let mut reach = Self { first: None, on_cycle: None };
+        Self::with_shortcuts(cx, seeds, false)
+    }
+
+    /// [`Self::of`], which may take the shortcuts that [`Self::make_shortcuts`] has made.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub fn with_shortcuts(
+        cx: &Context<'a>,
+        seeds: impl Iterator<Item = (&'a Function<'a>, u64)>,
+        takes_shortcuts: bool,
+    ) -> Check<Self> {
+        let mut reach = Self { first: None, on_cycle: None, takes_shortcuts };
         cx.functions.visits.update(|visits| visits + 1);
         for (function, bits) in seeds {
             reach.search(cx, function)?;
@@ -33,6 +44,29 @@ impl<'a> Reach<'a> {
     #[inline(always)]
     pub fn functions(&self) -> impl Iterator<Item = &'a Function<'a>> + use<'a> {
         core::iter::successors(self.first, |function| function.link.get())
+    }
+
+    fn callee(&self, cx: &Context<'a>, id: Id) -> Option<&'a Function<'a>> {
+        cx.function(id).and_then(|callee| if self.takes_shortcuts { callee.shortcut.get() } else { Some(callee) })
+    }
+
+    /// Lets later walks pass over each function that uses no global and leads to those of at most one callee.
+    #[cold]
+    pub fn make_shortcuts(mut self, cx: &Context<'a>) {
+        let mut callers = self.first.take();
+        while let Some(function) = callers {
+            function.shortcut.set(Some(function));
+            callers = function.link.replace(self.first.replace(function));
+        }
+        self.takes_shortcuts = true;
+        for function in self.functions().filter(|function| function.globals.get().0 == function.globals.get().1) {
+            let (start, end) = function.calls.get();
+            let mut callees = cx.functions.calls.range(start, end).filter_map(|id| self.callee(cx, id));
+            let first = callees.next();
+            if callees.all(|other| first.is_some_and(|first| first.id == other.id)) {
+                function.shortcut.set(first);
+            }
+        }
     }
 
     #[inline(never)]
@@ -55,7 +89,7 @@ impl<'a> Reach<'a> {
             }
             function.next_call.set(call + 1);
             cx.spend(1)?;
-            match cx.functions.calls.get(call).and_then(|id| cx.function(id)) {
+            match cx.functions.calls.get(call).and_then(|id| self.callee(cx, id)) {
                 Some(callee) if callee.visit.get() != visit => current = enter(callee, current),
                 Some(callee) if callee.next_call.get() != u32::MAX => self.on_cycle = Some(callee.id),
                 _ => {}
@@ -72,7 +106,7 @@ impl<'a> Reach<'a> {
             for function in self.functions() {
                 let (bits, (start, end)) = (function.reached_by.get(), function.calls.get());
                 cx.spend((end - start) as usize)?;
-                for callee in cx.functions.calls.range(start, end).filter_map(|id| cx.function(id)) {
+                for callee in cx.functions.calls.range(start, end).filter_map(|id| self.callee(cx, id)) {
                     changed |= bits & !callee.reached_by.replace(callee.reached_by.get() | bits) != 0;
                 }
             }

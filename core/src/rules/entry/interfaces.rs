@@ -56,10 +56,16 @@ pub(crate) fn check_all(cx: &Context) -> Check {
             require!(cx, !variable.data.reaches.has(Holds::BUFFER_ADDRESS), InterfaceHoldsNoAddress, variable.id);
         }
     }
+    let has_batches = cx.functions.entry_points.len() > 64;
+    if has_batches {
+        let whole = Reach::of(cx, cx.functions.entry_points.iter().map(|entry| (entry.function, 0)))?;
+        whole.check_recursion(cx)?;
+        whole.make_shortcuts(cx);
+    }
     // Each of 64 entry points at a time has a bit in the rows of the functions and the variables.
     for batch in cx.functions.entry_points.cells().chunks(64) {
         let entries = || batch.iter().map(|entry| entry.get()).zip((0..64).map(|bit| 1u64 << bit));
-        let reach = Reach::of(cx, entries().map(|(entry, bit)| (entry.function, bit)))?;
+        let reach = Reach::with_shortcuts(cx, entries().map(|(entry, bit)| (entry.function, bit)), has_batches)?;
         reach.check_recursion(cx)?;
         entries().try_for_each(|(entry, bit)| list(cx, &entry, bit))?;
 
