@@ -13,9 +13,27 @@ pub const MAX_MODULE_BYTES: usize = 1 << 26;
 /// A scratch size that suffices for any module of this length, under the default work budget.
 ///
 /// It is a bound for the worst module. Real ones use a small part of it, and only that part is touched.
+///
+/// ```
+/// assert_eq!(spvgate::scratch_bound(1000), 60 * 1000 + (80 << 10));
+/// ```
 pub const fn scratch_bound(module_bytes: usize) -> usize {
+    // The most bytes that one word can cost on a 64-bit machine, where a list takes up to four times its contents:
+    //
+    // Any word                  8   a copy in native form, and buckets for sparse ids; or 20 with dense ids, whose
+    //                               records then cost nothing more (a sparse one takes 40)
+    // The dearest of these    195   a one-member struct: its type, shape, pairing, and measures under three layouts
+    //                         136   a pointer parameter: four nodes and two edges of the variable-pointer graph
+    //                         112   a call's argument: a distant use and two such edges
+    //                         104   a group's target: its id, decorations and link
+    //                         100   a block: its row, and its part in two dominator trees and the constructs
+    //                          82   an entry point: its row, function and name
+    // `spend_on_scratch`       16   for free: restrictions, carried globals, and runs of locations or captures
+    //                           4   and 64 KiB in all, out of the work budget, at 16 steps or more for a byte
+    //
+    // The context, the first room of each list and up to 640 dense ids come to under 16 KiB.
     let bytes = if module_bytes < MAX_MODULE_BYTES { module_bytes } else { MAX_MODULE_BYTES };
-    bytes * 31 + 32 * 1024
+    bytes * 60 + (80 << 10)
 }
 
 /// Validates a module of words, in either byte order.

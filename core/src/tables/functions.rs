@@ -110,7 +110,7 @@ pub(crate) struct Functions<'a> {
     pub conditions: Cell<Conditions>,
     /// The callees of each function in turn.
     pub calls: List<'a, Id>,
-    pub restrictions: List<'a, Restriction<'a>>,
+    pub restrictions: List<'a, &'a Restriction<'a>>,
     /// Whether the place for functions without a body has passed.
     pub past_declarations: Cell<bool>,
     pub visits: Cell<u32>,
@@ -229,6 +229,8 @@ impl<'a> Context<'a> {
             return Ok(());
         }
         covered.update(|covered| covered | forbidden);
-        self.push(&self.functions.restrictions, Restriction { function, forbidden, diagnostic }).map(drop)
+        let all = &self.functions.restrictions;
+        self.spend_on_scratch(all.len(), 1, 80)?;
+        self.push(all, self.arena.keep(Restriction { function, forbidden, diagnostic })?).map(drop)
     }
 }

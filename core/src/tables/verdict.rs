@@ -91,6 +91,14 @@ impl Context<'_> {
         if left == 0 { Err(Stop::unlikely()) } else { Ok(()) }
     }
 
+    /// Charges for the last `added` of `count` entries that the module's length does not bound, each of which takes
+    /// `bytes` of scratch. One entry for every eight words is free. `scratch_bound` relies on these rates.
+    #[inline]
+    pub fn spend_on_scratch(&self, count: u32, added: u32, bytes: usize) -> Check {
+        let unpaid = count.saturating_sub(self.words.len() as u32 / 8).min(added);
+        self.spend((unpaid as usize).saturating_mul(16 * bytes))
+    }
+
     #[inline(always)]
     pub fn outcome(&self, pass: Check) -> Outcome {
         let verdict = &self.verdict;

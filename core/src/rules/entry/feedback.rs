@@ -45,7 +45,8 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint) -> Check {
     let outputs = || interfaces::variables(cx, entry).filter(|variable| variable.storage == StorageClass::Output);
     let most = outputs()
         .fold(0u32, |count, variable| count.saturating_add(1 + variable.data.unarrayed().operands.len() as u32));
-    cx.spend(most as usize * 64)?;
+    cx.spend((most as usize).saturating_mul(64))?;
+    cx.spend_on_scratch(most, most, size_of::<Capture>())?;
     cx.arena.temp(|temp| {
         let mut captures = temp.stack(most)?;
         outputs().try_for_each(|variable| collect(cx, variable, &mut captures))?;

@@ -240,7 +240,8 @@ impl Occupied {
 #[inline(never)]
 fn compare(cx: &Context, entry: &EntryPoint, count: u32) -> Check {
     let stage = Conditions::of(entry.model);
-    cx.spend(count as usize * 16)?;
+    cx.spend((count as usize).saturating_mul(16))?;
+    cx.spend_on_scratch(count, count, size_of::<Run>())?;
     cx.arena.temp(|temp| {
         let mut all = temp.stack(count)?;
         for variable in interfaces::variables(cx, entry) {

@@ -123,9 +123,10 @@ fn log_carried(cx: &Context, mut next: u32) -> Check {
         for (_, id) in
             variables.carried.range(first.get(), variables.carried.len()).take_while(|&(owner, _)| owner == user)
         {
-            // Each function may log these again, so the scratch that they take is charged for too.
-            cx.spend(64)?;
+            cx.spend(4)?;
             if cx.is(id, Flags::WATCHED) {
+                // Each function may log these again.
+                cx.spend_on_scratch(variables.uses.len(), 1, 16)?;
                 log(cx, id)?;
             }
         }

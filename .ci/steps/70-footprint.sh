@@ -1,0 +1,3 @@
+.ci/need llvm-objdump llvm
+qemu=$(.ci/qemu)
+PATH=$qemu:$PATH cargo xtask footprint --paint
