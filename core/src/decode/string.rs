@@ -10,11 +10,20 @@ fn nul_bits(word: u32) -> u32 {
     word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080
 }
 
+/// How many words can be passed over, eight at a time.
+#[cold]
+fn words_without_nul(words: &[u32]) -> usize {
+    let has_none = |chunk: &&[u32; 8]| chunk.iter().fold(0, |all, &word| all | nul_bits(word)) == 0;
+    8 * words.as_chunks().0.iter().take_while(has_none).count()
+}
+
 impl<'a> Text<'a> {
     /// The string at the start of `words`, and what follows it. `None` if it does not end.
-    #[inline]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn split(words: &'a [u32]) -> Option<(Self, &'a [u32])> {
-        let (text, rest) = words.split_at_checked(words.iter().position(|&word| nul_bits(word) != 0)? + 1)?;
+        let skipped = if words.len() < 24 { 0 } else { words_without_nul(words) };
+        let last = super::from(words, skipped).iter().position(|&word| nul_bits(word) != 0)?;
+        let (text, rest) = words.split_at_checked(skipped + last + 1)?;
         Some((Self(text), rest))
     }
 
@@ -26,7 +35,7 @@ impl<'a> Text<'a> {
     /// Whether `words` are one string and no more.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn fills(words: &[u32]) -> bool {
-        matches!(Text::split(words), Some((_, [])))
+        words.iter().position(|&word| nul_bits(word) != 0).is_some_and(|last| last + 1 == words.len())
     }
 
     pub fn bytes(self) -> impl Iterator<Item = u8> + Clone + use<'a> {

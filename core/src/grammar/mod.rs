@@ -104,6 +104,23 @@ const fn run<T>(items: &[T], start: usize, len: usize) -> &[T] {
     }
 }
 
+const BUCKETS: usize = 4096;
+
+/// The slot of an entry with each hash, which spares most searches.
+#[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+static GUESSES: [u16; BUCKETS] = {
+    let (mut guesses, mut kinds) = ([0; BUCKETS], TABLES.len() as u8);
+    while kinds > 0 {
+        kinds -= 1;
+        let (kind, mut slot) = (Kind(kinds), Kind(kinds).slots().len());
+        while slot > kind.table().dense as usize {
+            slot -= 1;
+            guesses[kind.bucket(kind.slots()[slot].value)] = slot as u16;
+        }
+    }
+    guesses
+};
+
 impl Kind {
     #[cfg_attr(feature = "fast", inline(always))]
     const fn table(self) -> rows::Table {
@@ -150,10 +167,20 @@ impl Kind {
         value < self.table().dense as u32
     }
 
+    const fn bucket(self, value: u32) -> usize {
+        ((value ^ (self.0 as u32) << 20).wrapping_mul(0x9e37_79b9) >> (32 - BUCKETS.ilog2())) as usize
+    }
+
     /// The last sorted slot whose value is at most `value`.
     #[inline(never)]
     const fn search(self, value: u32) -> usize {
         let (slots, mut low) = (self.slots(), self.table().dense as usize);
+        if cfg!(feature = "fast")
+            && let &[guess] = run(&GUESSES, self.bucket(value), 1)
+            && matches!(run(slots, guess as usize, 1), [entry] if entry.value == value)
+        {
+            return guess as usize;
+        }
         let mut len = slots.len().saturating_sub(low);
         while len > 1 && low + len / 2 < slots.len() {
             #[allow(clippy::indexing_slicing, reason = "just tested, and `get` is not const")]

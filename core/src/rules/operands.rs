@@ -191,8 +191,23 @@ pub(crate) fn enumerant(cx: &Context, kind: Kind, value: u32) -> Check<&'static 
 #[inline(never)]
 pub(crate) fn list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operand], words: &[u32]) -> Check {
     let mut reader = Reader { cx, inst, traits, words };
-    expected.iter().try_for_each(|&operand| reader.read::<true>(operand))?;
+    for &operand in expected {
+        match (operand.kind, operand.quantity) {
+            (Kind::IdRef, Quantity::One) => reader.one::<true>(Kind::IdRef)?,
+            (Kind::LiteralInteger, Quantity::One) => reader.one::<true>(Kind::LiteralInteger)?,
+            (_, Quantity::Optional | Quantity::Any) if reader.words.is_empty() => {}
+            _ => reader.words = any_operand(cx, inst, traits, operand, reader.words)?,
+        }
+    }
     reader.finish()
+}
+
+/// Reads one place of an operand list, and returns the words after it.
+#[inline(never)]
+fn any_operand<'w>(cx: &Context, inst: &Inst, traits: Traits, operand: Operand, words: &'w [u32]) -> Check<&'w [u32]> {
+    let mut reader = Reader { cx, inst, traits, words };
+    reader.read::<true>(operand)?;
+    Ok(reader.words)
 }
 
 /// [`list`], spelt out for up to eight operands that are known at compile time.

@@ -182,8 +182,11 @@ pub(crate) fn of(op: Op) -> Option<&'static Signature> {
 pub(crate) fn check(cx: &Context, inst: &Inst, row: &Signature) -> Check {
     head(cx, inst, row)?;
     for (want, &id) in row.operands.iter().zip(inst.operands) {
-        if !(matches!(want, Want::Same) && cx.type_of(id) == inst.ty) {
-            fits_any(cx, inst, id, want, row.is_stricter)?;
+        match *want {
+            Want::Any => {}
+            Want::Same => fits(cx, inst, id, Want::Same, row.is_stricter)?,
+            Want::Is(class) => fits(cx, inst, id, Want::Is(class), row.is_stricter)?,
+            _ => fits_any(cx, inst, id, want, row.is_stricter)?,
         }
     }
     Ok(())

@@ -81,7 +81,7 @@ pub(crate) fn check(cx: &Context, inst: &Inst, index: usize, pointer: &Type, acc
 #[inline(always)]
 pub(super) fn last(cx: &Context, inst: &Inst, index: usize, pointer: &Type, access: Access) -> Check {
     let is_plain = match *inst.from(index) {
-        [] => true,
+        [] | [0] => true,
         [mask, alignment] => MemoryAccess(mask) == MemoryAccess::Aligned && alignment.is_power_of_two(),
         _ => false,
     };
