@@ -98,6 +98,11 @@ impl Class {
         Self(self.0 & !SHAPES | other.0 & SHAPES)
     }
 
+    /// Also the floats of 8 bits or fewer, if it admits IEEE floats.
+    pub const fn or_minifloats(self) -> Self {
+        if self.0 & Self::OF_IEEE.0 & KINDS == 0 { self } else { Self(self.0 | Self::OF_MINIFLOAT.0 & KINDS) }
+    }
+
     /// Only components of this width. All widths but 8, 16, 32 and 64 count as one.
     pub const fn bits(self, width: u32) -> Self {
         let bit = match width {

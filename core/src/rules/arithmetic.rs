@@ -14,6 +14,7 @@ rules! {
     DerivativeHasGroups: "{Op} needs a derivative-group execution mode outside fragment shaders";
     DerivativeHasExtension stricter("SPIR-V 3.3.16"):
         "outside fragment shaders, {Op} needs a derivative-group execution mode to go with SPV_NV_compute_shader_derivatives";
+    IntegerMatricesMatch stricter("SPV_KHR_cooperative_matrix; SPV_NV_cooperative_matrix"): "{id} must have the scope, dimensions and use of the result";
 }
 
 // Arithmetic is for IEEE floats: bfloat16 and the smaller encodings can only be stored, converted and multiplied in bulk.
@@ -80,7 +81,17 @@ pub(crate) fn integer(cx: &Context, inst: &Inst) -> Check {
 
 #[cold]
 fn integer_dimensions(cx: &Context, inst: &Inst) -> Check {
-    inst.operands.iter().try_for_each(|&id| matching::dimensions(cx, inst, cx.type_of(id), Change::Nothing))
+    inst.operands.iter().try_for_each(|&id| {
+        let check = || matching::dimensions(cx, inst, cx.type_of(id), Change::Nothing);
+        if is_loose(inst, cx.type_of(id)) { cx.as_stricter(&IntegerMatricesMatch, [id], check) } else { check() }
+    })
+}
+
+/// Whether spirv-val compares only the component width of this operand of integer arithmetic with the result's.
+#[inline(always)]
+pub(crate) fn is_loose(inst: &Inst, operand: &Type) -> bool {
+    operand.is(Class::COOP_MATRIX)
+        && (inst.ty.is(Class::COOP_MATRIX_NV) || inst.op == Op::IMul && inst.ty.is(Class::COOP_MATRIX_KHR))
 }
 
 /// The dimensions of a product's factors, and of a transpose.

@@ -1,5 +1,6 @@
 //! Atomic and barrier instructions (sections 3.3.18 and 3.3.20).
 
+use super::memory::access;
 use super::prelude::*;
 use super::signature::{self, signatures};
 use super::{scopes, semantics};
@@ -14,6 +15,7 @@ rules! {
     KernelAtomicTypeEnabled stricter("SPV_EXT_shader_atomic_float_add and _min_max"):
         "{Op} on type {id} needs the {Capability} capability";
     SplitBarrierFitsStage ["VUID-StandaloneSpirv-SplitBarrierEXT-13552"]: "{Op} is only for GLCompute and Kernel";
+    AtomicUniformIsBuffer stricter("SPIR-V 2.16.1"): "{id} points into a Uniform block, and an atomic needs a BufferBlock there";
 }
 
 const POINTER: Class = Class::POINTER;
@@ -94,8 +96,9 @@ pub(crate) fn atomic(cx: &Context, inst: &Inst) -> Check {
         type_enabled(cx, inst, value)?;
     }
     if inst.op != Op::AtomicLoad {
-        super::memory::access::written(cx, inst, pointer, value)?;
+        access::written(cx, inst, pointer, value)?;
     }
+    require!(cx, !access::is_in_uniform_block(cx, pointer, pointer_type)?, AtomicUniformIsBuffer, pointer);
     scopes::memory(cx, inst, scope)?;
     semantics::check(cx, inst.op, scope, order)?;
     if among!(inst.op, AtomicCompareExchange | AtomicCompareExchangeWeak) {

@@ -1,5 +1,6 @@
 //! Declaring capabilities, extensions and the memory model, and what each environment allows of them.
 
+use super::entry::points;
 use super::prelude::*;
 use super::{gates, layout, operands};
 use crate::decode::HEADER_WORDS;
@@ -118,7 +119,9 @@ sets! {
         FunctionPointersINTEL VariableLengthArrayINTEL USMStorageClassesALTERA BlockingPipesALTERA FPGARegALTERA
         BFloat16ConversionINTEL TaskSequenceALTERA SubgroupBufferPrefetchINTEL Subgroup2DBlockIOINTEL
         SubgroupMatrixMultiplyAccumulateINTEL TernaryBitwiseFunctionINTEL FunctionVariantsINTEL
-        TensorFloat32RoundingINTEL MaskedGatherScatterINTEL BindlessImagesINTEL
+        TensorFloat32RoundingINTEL MaskedGatherScatterINTEL BindlessImagesINTEL ArbitraryPrecisionFloatingPointALTERA
+        ArbitraryPrecisionFixedPointALTERA SubgroupAvcMotionEstimationINTEL SubgroupAvcMotionEstimationIntraINTEL
+        SubgroupAvcMotionEstimationChromaINTEL
     ];
 }
 
@@ -155,8 +158,8 @@ fn stands_alone(cx: &Context, capability: Capability) -> bool {
 pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
     let is_conditional = inst.op == Op::ConditionalCapabilityINTEL;
     operands::exactly(cx, inst, 1 + usize::from(is_conditional))?;
-    if let (true, [condition]) = (is_conditional, inst.args()) {
-        operands::id(cx, inst, Traits::NONE, 0, condition)?;
+    if is_conditional {
+        points::conditional(cx, inst)?;
     }
     let capability = declared(cx, inst.operands)?;
     if !stands_alone(cx, capability) {
@@ -218,6 +221,9 @@ pub(crate) fn settle(cx: &Context) -> Check {
 
 pub(crate) fn extension(cx: &Context, inst: &Inst) -> Check {
     let name = Text::at(inst.from(usize::from(inst.op == Op::ConditionalExtensionINTEL)));
+    if inst.op == Op::ConditionalExtensionINTEL {
+        cx.check_at_end()?;
+    }
     // An unknown extension enables nothing, so whatever depends on it is refused where it is used.
     let Some(extension) = Extension::named(name.prefix(&mut [0; 80])) else { return Ok(()) };
     cx.module.extensions.insert(extension.0);

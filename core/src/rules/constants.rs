@@ -16,6 +16,7 @@ rules! {
     SpecOperationAllowed: "{Op} cannot be the operation of OpSpecConstantOp";
     SpecOperationEnabled: "{Op} needs the {Capability} capability to be the operation of OpSpecConstantOp";
     DataHasNoStride: "type {id} cannot have an ArrayStride, as constant data is packed";
+    SpecOperandIsConstant stricter("SPIR-V 3.3.7, OpSpecConstantOp"): "{id} is a variable, which an operation on constants cannot take";
 }
 
 const INT_ARRAY: Class = Class::INT.in_shape(Class::ARRAY);
@@ -136,5 +137,16 @@ pub(crate) fn operation<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check<Inst<'a>
     operation_allowed(cx, op)?;
     let expected = entry.operands().get(2..).unwrap_or_default();
     operands::list(cx, inst, Plan::of(op).traits | Traits::DECODES_ITSELF, expected, inst.from(1))?;
+    // LLVM's translator treats the address of a global as a constant in any operation.
+    if !cx.has(Capability::Kernel) {
+        let ids = if among!(op, CompositeExtract | CompositeInsert | VectorShuffle) {
+            1 + usize::from(op != Op::CompositeExtract)
+        } else {
+            usize::MAX
+        };
+        for &id in inst.from(1).iter().take(ids) {
+            require!(cx, cx.variable(id).is_none(), SpecOperandIsConstant, id);
+        }
+    }
     Ok(Inst { op, ..inst.skip(1) })
 }

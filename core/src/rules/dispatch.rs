@@ -67,6 +67,7 @@ macro_rules! dispatch {
                 $($(Op::$first $(| Op::$more)* => ($common)(cx, inst),)*)*
                 $($(Op::$op)|+ => ($rare)(cx, inst),)*
                 op if crate::Feature::RayTracing.is_on() && rays::row(op).is_some() => rays::instruction(cx, inst),
+                op if vendor::estimates_motion(op) => vendor::motion_estimation(cx, inst),
                 _ => Ok(()),
             }
         }
@@ -259,6 +260,11 @@ dispatch! {
             | GroupNonUniformBitwiseAnd | GroupNonUniformBitwiseOr | GroupNonUniformBitwiseXor | GroupNonUniformLogicalAnd
             | GroupNonUniformLogicalOr | GroupNonUniformLogicalXor => groups::reduction,
         ReadClockKHR => miscellany::clock,
+        SizeOf => miscellany::size_of,
+        EnqueueMarker => kernels::event_lists,
+        CaptureEventProfilingInfo => kernels::profile,
+        TypeNodePayloadArrayAMDX => vendor::payload_array,
+        EnqueueNodePayloadsAMDX | FinishWritingNodePayloadAMDX | AllocateNodePayloadsAMDX => vendor::payloads,
         BeginInvocationInterlockEXT | EndInvocationInterlockEXT => miscellany::interlock,
 
         GroupAsyncCopy => kernels::async_copy,
@@ -431,6 +437,9 @@ pub(crate) fn at_end(cx: &Context) -> Check {
             op if op.has(Traits::DESCRIBES) => annotations::at_end(cx, inst)?,
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => extended::once_defined(cx, inst)?,
             Op::SetMeshOutputsEXT => mesh::counts(cx, inst)?,
+            Op::ConditionalEntryPointINTEL | Op::ConditionalCapabilityINTEL | Op::ConditionalExtensionINTEL => {
+                entry::points::condition(cx, inst)?
+            }
             Op::GraphEntryPointARM => graphs::entry_point(cx, inst)?,
             Op::CooperativeMatrixReduceEXT
             | Op::CooperativeMatrixPerElementOpEXT

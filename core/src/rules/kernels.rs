@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use super::signature::{self, Want, signatures};
+use super::uses;
 
 rules! {
     PipeAccessFits: "pipe {id} is {AccessQualifier}, which {Op} cannot take";
@@ -9,7 +10,9 @@ rules! {
     AsyncCopyDirection: "an asynchronous copy goes between Workgroup and CrossWorkgroup, not from {StorageClass} to {StorageClass}";
     AsyncCopyElements: "{id} and {id} must point to the same scalar or vector of numbers";
     EventListPointsToEvents: "{id} must point to an OpTypeEvent";
-    InvokedIsFunction stricter("SPIR-V 3.3.22"): "{id} must be a function that returns void and takes a pointer first";
+    InvokedIsFunction stricter("SPIR-V 3.3.22"): "{id} must be a function that returns void, and takes a pointer and then only pointers into Workgroup";
+    EnqueuedEventsAreDeviceEvents stricter("SPIR-V 3.3.22"): "{id} must point to an OpTypeDeviceEvent";
+    ProfileIsGlobal stricter("SPIR-V 3.3.22, OpCaptureEventProfilingInfo"): "{id} must point into CrossWorkgroup";
 }
 
 const INT32: Class = Class::INT32;
@@ -121,7 +124,32 @@ pub(crate) fn invoked_operand(op: Op) -> Option<usize> {
 /// Runs at the module's end, as that function may be defined later.
 pub(crate) fn invoked(cx: &Context, inst: &Inst) -> Check {
     let function = invoked_operand(inst.op).and_then(|index| inst.arg(index)).unwrap_or_default();
+    require!(
+        cx,
+        cx.op_of(function) != Op::FunctionParameter || cx.def(function).offset < inst.offset,
+        uses::UsedInItsFunction,
+        function
+    );
     let [returned, first] = cx.function_type(function).args().map(|id| cx.ty(id));
-    require!(cx, returned.is(Class::VOID) && first.is(Class::POINTER), InvokedIsFunction, function);
+    let locals = crate::decode::from(cx.function_type(function).operands, 2);
+    cx.spend(locals.len())?;
+    let are_local = locals.iter().all(|&id| cx.ty(id).storage == StorageClass::Workgroup);
+    require!(cx, returned.is(Class::VOID) && first.is(Class::POINTER) && are_local, InvokedIsFunction, function);
+    if inst.op == Op::EnqueueKernel { event_lists(cx, &inst.skip(2)) } else { Ok(()) }
+}
+
+/// The events that a command waits for and gives, which are its third and fourth operands.
+pub(crate) fn event_lists(cx: &Context, inst: &Inst) -> Check {
+    let [_, _, awaited, given] = inst.args();
+    for id in [awaited, given] {
+        let event = cx.type_of(id).element();
+        require!(cx, event.op == Op::TypeDeviceEvent || !event.exists(), EnqueuedEventsAreDeviceEvents, id);
+    }
+    Ok(())
+}
+
+pub(crate) fn profile(cx: &Context, inst: &Inst) -> Check {
+    let [_, _, value] = inst.args();
+    require!(cx, cx.type_of(value).storage == StorageClass::CrossWorkgroup, ProfileIsGlobal, value);
     Ok(())
 }

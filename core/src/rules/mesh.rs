@@ -67,7 +67,7 @@ fn entry_points(cx: &Context) -> Check {
             writes_follow_counts(cx, entry.function)?;
         }
     }
-    Ok(())
+    if cx.has(Capability::MultiView) && cx.is_vulkan() && cx.is_strict() { super::views::check(cx) } else { Ok(()) }
 }
 
 /// spirv-val applies these rules only for the models that every entry point has, which are `shared`.

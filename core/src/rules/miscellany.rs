@@ -11,6 +11,7 @@ rules! {
     ClockScopeInOpenCl: "a clock's scope must be Subgroup, Workgroup or Device, not {Scope}";
     InterlockHasMode: "{Op} needs an interlock execution mode";
     AbortMessageMatches: "the type of message {id} must logically match {id}";
+    SizeOfConcreteType stricter("SPIR-V 3.3.1, OpSizeOf"): "{id} must point to a concrete type";
 }
 
 signatures! { row(Op) {
@@ -29,6 +30,16 @@ signatures! { row(Op) {
 
 pub(crate) fn undefined(cx: &Context, inst: &Inst) -> Check {
     require!(cx, !inst.ty.is(Class::VOID), UndefinedValueIsNotVoid, inst.op);
+    Ok(())
+}
+
+/// spirv-val also lets the operand be the type itself.
+pub(crate) fn size_of(cx: &Context, inst: &Inst) -> Check {
+    let [id] = inst.args();
+    let pointer = cx.type_of(id);
+    let data = if pointer.is(Class::POINTER) { pointer.element() } else { cx.ty(id) };
+    let opaque = Holds::KERNEL_OPAQUE | Holds::IMAGE_OR_SAMPLER;
+    require!(cx, data.exists() && !data.is(Class::VOID) && !data.holds.has(opaque), SizeOfConcreteType, id);
     Ok(())
 }
 

@@ -60,6 +60,7 @@ pub(crate) mod types;
 pub(crate) mod uses;
 pub(crate) mod variables;
 pub(crate) mod vendor;
+pub(crate) mod views;
 
 static TOPICS: &[Topic] = topics![
     annotations,
@@ -134,6 +135,7 @@ static TOPICS: &[Topic] = topics![
     uses,
     variables,
     vendor,
+    views,
 ];
 
 /// Every topic, in alphabetical order.

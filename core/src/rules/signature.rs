@@ -286,7 +286,14 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
         | Want::Shaped(class)
         | Want::Composed(class)
         | Want::Constant(class) => {
-            holds!(ty.is(class), OperandTypeFits | StrictOperandTypeFits, id, class);
+            require_either!(
+                cx,
+                strict || matches!(want, Want::Shaped(_)) && arithmetic::is_loose(inst, ty),
+                ty.is(class),
+                OperandTypeFits | StrictOperandTypeFits,
+                id,
+                class
+            );
             let (count, width) = (result.count, result.width);
             if matches!(want, Want::Counted(_) | Want::Shaped(_)) {
                 holds!(ty.count == count, OperandCountMatchesResult | StrictOperandCountMatchesResult, id, count);

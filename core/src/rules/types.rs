@@ -39,7 +39,7 @@ rules! {
         "in Vulkan, no untyped pointer can point into {StorageClass}";
     UntypedPointerStorageEnabled: "an untyped pointer into {StorageClass} needs the {Capability} capability";
     ParametersWithinLimit: "the function type has {n} parameters, over the limit of {n}";
-    ForwardPointerOnce: "{id} already has an OpTypeForwardPointer";
+    ForwardPointerOnce: "{id} is already declared, by its definition or by another OpTypeForwardPointer";
     ForwardPointerMatches: "{id} must be an OpTypePointer into {StorageClass}";
     ForwardPointerToStruct: "forward pointer {id} must point to a struct";
     ForwardPointerIsBufferAddress ["VUID-StandaloneSpirv-OpTypeForwardPointer-04711"]:
@@ -291,10 +291,9 @@ pub(crate) fn forward_pointer(cx: &Context, inst: &Inst) -> Check {
     let is_alike = |offset| cx.words_at(offset).iter().eq(cx.words_at(inst.offset));
     let is_new = cx.first_alike(inst.op, [id, storage].into_iter(), is_alike)? == inst.offset;
     require!(cx, is_new || cx.has_extension(Extension::VALIDATOR_ignore_type_decl_unique), ForwardPointerOnce, id);
-    if cx.is(id, Flags::UNDEFINED) {
-        let ty = cx.arena.put(Type::forward_pointer(id, StorageClass(storage), cx.ids.no_type))?;
-        record.update(|def| Def { ty, flags: def.flags | Flags::TYPE, ..def });
-    }
+    require!(cx, cx.is(id, Flags::UNDEFINED), ForwardPointerOnce, id);
+    let ty = cx.arena.put(Type::forward_pointer(id, StorageClass(storage), cx.ids.no_type))?;
+    record.update(|def| Def { ty, flags: def.flags | Flags::TYPE, ..def });
     cx.check_after_globals()
 }
 

@@ -1,12 +1,16 @@
 //! Single-vendor instructions whose operand types spirv-val never checks.
 
+use super::operands;
 use super::prelude::*;
-use super::signature::{Want, signatures};
+use super::signature::{self, Want, signatures};
 
 rules! {
     BindlessHandleFitsMode stricter("SPV_NV_bindless_texture"): "{id} must be an unsigned integer type of {n} bits, or two 32-bit halves of one";
     FootprintHasSixMembers stricter("SPV_NV_shader_image_footprint"):
         "result type {id} must be a struct of a Boolean, three integer vectors and two integers";
+    PayloadIsType stricter("SPV_AMDX_shader_enqueue"): "payload type {id} must be a type other than void";
+    PayloadsAreInTheirStorage stricter("SPV_AMDX_shader_enqueue"): "{id} must point into NodePayloadAMDX";
+    MotionEstimationHasItsTypes stricter("SPV_INTEL_device_side_avc_motion_estimation"): "{Op} must take or give a motion-estimation type";
 }
 
 const INTS: Class = Class::INTS;
@@ -80,6 +84,29 @@ signatures! { row(Op) {
     #[stricter] FPGARegALTERA: (Same);
     #[stricter] PtrCastToCrossWorkgroupALTERA | CrossWorkgroupCastToPtrALTERA: (POINTER) -> Class::POINTER;
     #[stricter] ReadPipeBlockingALTERA | WritePipeBlockingALTERA: (Opaque(Op::TypePipe), POINTER, INT32, INT32);
+    #[stricter] ArbitraryFloatSinCosPiALTERA | ArbitraryFloatCastALTERA | ArbitraryFloatCastFromIntALTERA
+    | ArbitraryFloatCastToIntALTERA | ArbitraryFloatRecipALTERA | ArbitraryFloatRSqrtALTERA
+    | ArbitraryFloatCbrtALTERA | ArbitraryFloatSqrtALTERA | ArbitraryFloatLogINTEL | ArbitraryFloatLog2INTEL
+    | ArbitraryFloatLog10INTEL | ArbitraryFloatLog1pINTEL | ArbitraryFloatExpINTEL | ArbitraryFloatExp2INTEL
+    | ArbitraryFloatExp10INTEL | ArbitraryFloatExpm1INTEL | ArbitraryFloatSinINTEL | ArbitraryFloatCosINTEL
+    | ArbitraryFloatSinCosINTEL | ArbitraryFloatSinPiINTEL | ArbitraryFloatCosPiINTEL | ArbitraryFloatASinINTEL
+    | ArbitraryFloatASinPiINTEL | ArbitraryFloatACosINTEL | ArbitraryFloatACosPiINTEL | ArbitraryFloatATanINTEL
+    | ArbitraryFloatATanPiINTEL | FixedSqrtALTERA | FixedRecipALTERA | FixedRsqrtALTERA | FixedSinALTERA
+    | FixedCosALTERA | FixedSinCosALTERA | FixedSinPiALTERA | FixedCosPiALTERA | FixedSinCosPiALTERA
+    | FixedLogALTERA | FixedExpALTERA: (INT) -> Class::INT;
+    #[stricter] ArbitraryFloatAddALTERA | ArbitraryFloatSubALTERA | ArbitraryFloatMulALTERA
+    | ArbitraryFloatDivALTERA | ArbitraryFloatHypotALTERA | ArbitraryFloatATan2INTEL | ArbitraryFloatPowINTEL
+    | ArbitraryFloatPowRINTEL | ArbitraryFloatPowNINTEL: (INT, Any, INT) -> Class::INT;
+    #[stricter] ArbitraryFloatGTALTERA | ArbitraryFloatGEALTERA | ArbitraryFloatLTALTERA | ArbitraryFloatLEALTERA
+    | ArbitraryFloatEQALTERA: (INT, Any, INT) -> Class::BOOL;
+    #[stricter] SubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL
+    | SubgroupAvcMceGetDefaultInterShapePenaltyINTEL | SubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL
+    | SubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL | SubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL
+    | SubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL | SubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL
+    | SubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL | SubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL
+    | SubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL | SubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL
+    | SubgroupAvcImeRefWindowSizeINTEL | SubgroupAvcImeAdjustRefOffsetINTEL
+    | SubgroupAvcSicGetMotionVectorMaskINTEL: (Is(INTS), Is(INTS), Is(INTS), Is(INTS)) -> INTS;
     #[stricter] TaskSequenceCreateALTERA: () => TypeTaskSequenceALTERA;
     #[stricter] TaskSequenceAsyncALTERA | TaskSequenceGetALTERA | TaskSequenceReleaseALTERA: (Opaque(Op::TypeTaskSequenceALTERA));
 }}
@@ -108,5 +135,34 @@ pub(crate) fn footprint(cx: &Context, inst: &Inst) -> Check {
         && inst.ty.count == 6
         && cx.members(inst.ty).zip(classes).all(|(member, class)| member.is(class));
     require!(cx, fits, FootprintHasSixMembers, inst.ty);
+    Ok(())
+}
+
+pub(crate) fn payload_array(cx: &Context, inst: &Inst) -> Check {
+    let ([id], payload) = (inst.args(), inst.ty.element());
+    require!(cx, id != inst.result, operands::DefinedBeforeUse, id);
+    require!(cx, payload.exists() && !payload.is(Class::VOID), PayloadIsType, id);
+    Ok(())
+}
+
+/// The instructions that give or take a pointer to payloads.
+pub(crate) fn payloads(cx: &Context, inst: &Inst) -> Check {
+    let [first] = inst.args();
+    let ty = if inst.op == Op::AllocateNodePayloadsAMDX { inst.ty } else { cx.type_of(first) };
+    require!(cx, ty.storage == StorageClass::NodePayloadAMDX, PayloadsAreInTheirStorage, ty);
+    Ok(())
+}
+
+pub(crate) fn estimates_motion(op: Op) -> bool {
+    op == Op::VmeImageINTEL
+        || (Op::SubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL.0
+            ..=Op::SubgroupAvcSicGetInterRawSadsINTEL.0)
+            .contains(&op.0)
+}
+
+/// As in spirv-val, no value can have one of the extension's types, so only the instructions that have a row can fit.
+pub(crate) fn motion_estimation(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
+    require!(cx, signature::of(inst.op).is_some(), MotionEstimationHasItsTypes, inst.op);
     Ok(())
 }

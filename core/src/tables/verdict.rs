@@ -42,6 +42,22 @@ impl Context<'_> {
         Ok(())
     }
 
+    /// Runs a check where spirv-val does not. Whatever it refuses is noted as breaking this stricter rule.
+    #[cold]
+    pub fn as_stricter<const N: usize>(
+        &self,
+        rule: &'static Rule,
+        args: [u32; N],
+        check: impl FnOnce() -> Check,
+    ) -> Check {
+        let earlier = self.verdict.broken.get();
+        if !self.is_strict() || check().is_ok() {
+            return Ok(());
+        }
+        // A check can also stop for want of scratch, budget or a feature.
+        if self.verdict.broken.replace(earlier) == earlier { Err(Stop) } else { self.broken(rule, args) }
+    }
+
     /// Whether stricter rules are on. Ask only to skip work that they alone need.
     #[inline(always)]
     pub fn is_strict(&self) -> bool {

@@ -1,6 +1,8 @@
 //! The built-ins that one entry point lists, taken together.
 
 use super::{Site, sites, table};
+use crate::rules::entry::call_graph::Reach;
+use crate::rules::memory::roots::{self, Through};
 use crate::rules::prelude::*;
 use crate::tables::{EntryPoint, Variable};
 
@@ -21,6 +23,10 @@ rules! {
         "{id} has ViewportRelativeNV, which is only for Layer";
     ViewportMaskOrIndex ["VUID-StandaloneSpirv-ViewportMaskNV-04674"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "an entry point cannot use both ViewportMaskNV and ViewportIndex";
+    ViewportRelativeHasViewport ["VUID-StandaloneSpirv-ViewportRelativeNV-04673"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "an entry point that uses ViewportRelativeNV must also use ViewportIndex or ViewportMaskNV";
+    RepackedBuiltInIsLoadedVolatile ["VUID-StandaloneSpirv-VulkanMemoryModel-04679"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "{id} can change during a ray stage, so under the Vulkan memory model its loads must be Volatile";
 }
 
 const WORDS: usize = Kind::BuiltIn.slots().len().div_ceil(64);
@@ -40,6 +46,9 @@ pub(crate) struct Tally {
     outputs: Seen,
     uses_viewport_mask: bool,
     uses_viewport_index: bool,
+    /// Either of those, also as a member of a block.
+    uses_viewport: bool,
+    is_viewport_relative: bool,
 }
 
 /// Returns whether the built-in is new to the set.
@@ -53,6 +62,7 @@ impl Tally {
     #[inline(always)]
     pub fn finish(&self, cx: &Context) -> Check {
         require!(cx, !(self.uses_viewport_mask && self.uses_viewport_index), ViewportMaskOrIndex);
+        require!(cx, self.uses_viewport || !self.is_viewport_relative, ViewportRelativeHasViewport);
         Ok(())
     }
 }
@@ -80,9 +90,11 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
             tally.uses_viewport_index |= site.owner.is_none() && site.built_in == BuiltIn::ViewportIndex;
             let is_relative = site.owner.is_none() && own.has(cx, Decoration::ViewportRelativeNV);
             require!(cx, !is_relative || site.built_in == BuiltIn::Layer, ViewportRelativeOnLayer, id);
+            tally.is_viewport_relative |= is_relative;
+            tally.uses_viewport |= matches!(site.built_in, BuiltIn::ViewportMaskNV | BuiltIn::ViewportIndex);
             match Conditions::of(entry.model) {
                 Conditions::MESH_EXT => mesh_output(cx, entry, variable, site)?,
-                stage if stage.has(Conditions::RAY_STAGES) => ray_input(cx, stage, variable, site)?,
+                stage if stage.has(Conditions::RAY_STAGES) => ray_input(cx, entry, variable, site)?,
                 _ => {}
             }
         }
@@ -105,6 +117,19 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
             variable.storage
         );
     }
+    Ok(())
+}
+
+/// Before SPIR-V 1.4 a variable may be listed twice, but its built-ins then count twice.
+#[cold]
+pub(crate) fn listed_again(cx: &Context, &Variable { id, storage, data, decorations, .. }: &Variable) -> Check {
+    let is_struct = data.op == Op::TypeStruct;
+    let Some(site) = sites(cx, id, decorations, data)?.find(|site| site.owner.is_some() == is_struct) else {
+        return Ok(());
+    };
+    let rule = if storage == StorageClass::Input { &BuiltInInputOnce } else { &BuiltInOutputOnce };
+    require!(cx, !cx.is_vulkan(), *rule, id, site.built_in);
+    require!(cx, !is_struct, OneBuiltInBlock, id, storage);
     Ok(())
 }
 
@@ -154,8 +179,10 @@ fn mesh_output(cx: &Context, entry: &EntryPoint, variable: &Variable, site: Site
 }
 
 /// Invocations may be repacked into other subgroups whenever a ray stage calls another.
-fn ray_input(cx: &Context, stage: Conditions, variable: &Variable, site: Site) -> Check {
+#[cold]
+fn ray_input(cx: &Context, entry: &EntryPoint, variable: &Variable, site: Site) -> Check {
     use BuiltIn as Is;
+    let stage = Conditions::of(entry.model);
     let changes = match site.built_in {
         Is::SMIDNV | Is::WarpIDNV | Is::SubgroupSize | Is::SubgroupLocalInvocationId => stage != Conditions::ANY_HIT,
         Is::SubgroupEqMask | Is::SubgroupGeMask | Is::SubgroupGtMask | Is::SubgroupLeMask | Is::SubgroupLtMask => {
@@ -163,7 +190,33 @@ fn ray_input(cx: &Context, stage: Conditions, variable: &Variable, site: Site) -
         }
         _ => false,
     };
-    let is_volatile = cx.has(Capability::VulkanMemoryModel) || site.is_decorated(cx, Decoration::Volatile);
-    require!(cx, !changes || is_volatile, RepackedBuiltInIsVolatile, variable.id);
+    if !changes || !cx.is_strict() {
+        return Ok(());
+    }
+    if cx.has(Capability::VulkanMemoryModel) {
+        // glslang loads the masks of GL_ARB_shader_ballot without Volatile.
+        return if site.ty.is(Class::VECTOR) { Ok(()) } else { loads_are_volatile(cx, entry, variable.id) };
+    }
+    require!(cx, site.is_decorated(cx, Decoration::Volatile), RepackedBuiltInIsVolatile, variable.id);
+    Ok(())
+}
+
+fn loads_are_volatile(cx: &Context, entry: &EntryPoint, variable: Id) -> Check {
+    cx.needs(Feature::RayTracing)?;
+    let Some(root) = cx.function(entry.function.id) else { return Ok(()) };
+    for function in Reach::of(cx, [(root, 1)].into_iter())?.functions() {
+        for inst in cx.body_of(function) {
+            cx.spend(1)?;
+            let [pointer, mask] = inst.args();
+            if inst.op == Op::Load
+                && !MemoryAccess(mask).has(MemoryAccess::Volatile)
+                && roots::root(cx, pointer, Through::Chains)? == variable
+            {
+                cx.at.set(inst.offset);
+                cx.broken(&RepackedBuiltInIsLoadedVolatile, [variable])?;
+            }
+        }
+    }
+    cx.at.set(entry.offset);
     Ok(())
 }

@@ -3,7 +3,7 @@
 pub(crate) mod interface;
 mod table;
 
-use super::entry::stages;
+use super::entry::{modes, stages};
 use super::prelude::*;
 use crate::Rule;
 use crate::tables::Decorations;
@@ -89,6 +89,14 @@ fn declared(cx: &Context, id: Id) -> Check {
     let own = cx.decorations(id);
     if own.value(cx, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.0) {
         cx.functions.workgroup_size.set(id);
+        let size = cx.definition(id);
+        let is_fixed =
+            size.op == Op::ConstantComposite && size.operands.iter().all(|&part| cx.op_of(part) == Op::Constant);
+        require!(
+            cx,
+            !is_fixed || size.operands.iter().all(|&part| cx.integer(part) != Some(0)),
+            modes::WorkgroupNotEmpty
+        );
     }
     if !cx.is_vulkan() {
         return Ok(());

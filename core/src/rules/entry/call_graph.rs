@@ -124,6 +124,14 @@ impl<'a> Reach<'a> {
     }
 }
 
+impl<'a> Context<'a> {
+    /// Rereads a function, up to its OpFunctionEnd.
+    pub(crate) fn body_of(&self, function: &Function) -> impl Iterator<Item = Inst<'a>> + use<'_, 'a> {
+        let def = self.def(function.id);
+        self.instructions(def.offset).take_while(move |inst| def.op == Op::Function && inst.op != Op::FunctionEnd)
+    }
+}
+
 /// Reports the first restriction that an entry point runs into.
 #[inline(always)]
 pub(crate) fn settle_restrictions(cx: &Context) -> Check {

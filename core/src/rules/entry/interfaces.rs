@@ -112,7 +112,10 @@ fn list(cx: &Context, entry: &EntryPoint, bit: u64) -> Check {
     for &id in entry.interface {
         let Some(variable) = cx.variable(id) else { fail!(cx, InterfaceIsGlobalVariable, id) };
         let is_repeated = variable.listed_by.replace(variable.listed_by.get() | bit) & bit != 0;
-        require!(cx, cx.minor() < 4 || !is_repeated, InterfaceListedOnce, id);
+        if is_repeated {
+            require!(cx, cx.minor() < 4, InterfaceListedOnce, id);
+            builtins::interface::listed_again(cx, variable)?;
+        }
         require!(cx, cx.minor() >= 4 || variable.is_input_or_output(), InterfaceIsInputOrOutput, id, variable.storage);
     }
     Ok(())
@@ -188,7 +191,10 @@ fn other_storage(cx: &Context, variable: &Variable, tally: &mut Tally) -> Check 
 #[cold]
 fn offsets(cx: &Context, &Variable { id, storage, data, .. }: &Variable) -> Check {
     let has_offset = |decorations: Decorations| decorations.has(cx, Decoration::Offset);
-    if data.op == Op::TypeStruct && (has_offset(data.decorations) || has_offset(cx.member_decorations(data.id))) {
+    let has_offsets =
+        data.op == Op::TypeStruct && (has_offset(data.decorations) || has_offset(cx.member_decorations(data.id)));
+    // NV task shaders hand mesh shaders a block that is laid out.
+    if has_offsets && !cx.has(Capability::MeshShadingNV) {
         require!(cx, storage == StorageClass::Output, InputHasNoOffsets, id);
         require!(cx, cx.has(Capability::TransformFeedback), OutputOffsetsAreCaptured, id);
     }

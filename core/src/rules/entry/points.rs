@@ -2,7 +2,7 @@
 
 use super::modes;
 use crate::rules::prelude::*;
-use crate::rules::{definitions, operands};
+use crate::rules::{definitions, operands, uses};
 use crate::tables::EntryPoint;
 
 rules! {
@@ -12,6 +12,8 @@ rules! {
     EntrySignature ["VUID-StandaloneSpirv-None-04633"]: "entry point {id} must return void and, unless it is a kernel, take no parameters";
     EntryHasNoLinkage: "entry point {id} cannot have LinkageAttributes";
     OneMeshExtension ["VUID-StandaloneSpirv-MeshEXT-07102"]: "a module cannot have both NV and EXT task or mesh entry points";
+    ConditionalEntryPointIsSound stricter("SPV_INTEL_function_variants"): "{id} must be a function with the signature and the execution modes that any entry point needs";
+    ConditionIsSpecialized stricter("SPV_INTEL_function_variants"): "condition {id} must be a Boolean specialization constant";
 }
 
 /// An entry point's model and name.
@@ -27,6 +29,9 @@ pub(crate) fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let &[model, id, ref rest @ ..] = inst.from(is_conditional.into()) else {
         fail!(cx, operands::OperandsComplete, inst.op)
     };
+    if is_conditional {
+        conditional(cx, inst)?;
+    }
     operands::enumerant(cx, Kind::ExecutionModel, model)?;
     let Some((_, interface)) = Text::split(rest) else { fail!(cx, operands::StringTerminated, inst.op) };
     definitions::mention(cx, id, Flags::NONE)?;
@@ -34,6 +39,21 @@ pub(crate) fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     function.conditions.update(|conditions| conditions | Conditions::of(model));
     cx.functions.conditions.update(|conditions| conditions | Conditions::of(model));
     cx.push(all, EntryPoint { offset: inst.offset, model, function, interface }).map(drop)
+}
+
+/// A declaration whose first operand is a condition, which is defined later.
+#[cold]
+pub(crate) fn conditional(cx: &Context, inst: &Inst) -> Check {
+    let [condition] = inst.args();
+    operands::id(cx, inst, Traits::NONE, 0, condition)?;
+    cx.check_at_end()
+}
+
+pub(crate) fn condition(cx: &Context, inst: &Inst) -> Check {
+    let [id] = inst.args();
+    require!(cx, cx.op_of(id) != Op::TypeFunction, uses::FunctionTypeUsedByFunction, id, inst.op);
+    require!(cx, cx.is_spec_constant(id) && cx.type_of(id).is(Class::BOOL), ConditionIsSpecialized, id);
+    Ok(())
 }
 
 #[inline(never)]
@@ -73,16 +93,26 @@ pub(crate) fn check_all(cx: &Context) -> Check {
     for entry in cx.functions.entry_points.iter() {
         cx.at.set(entry.offset);
         let id = entry.function.id;
-        let ty = cx.function_type(id);
-        require!(cx, ty.exists(), EntryIsFunction, id);
-        require!(
-            cx,
-            ty.element().op == Op::TypeVoid && (ty.operands.len() == 1 || entry.model == ExecutionModel::Kernel),
-            EntrySignature,
-            id
-        );
         require!(cx, !cx.is_decorated(id, Decoration::LinkageAttributes), EntryHasNoLinkage, id);
-        modes::of_entry_point(cx, &entry)?;
+        if cx.words.get(entry.offset as usize).is_some_and(|&head| Op(head as u16) == Op::EntryPoint) {
+            signature_and_modes(cx, &entry)?;
+        } else {
+            cx.as_stricter(&ConditionalEntryPointIsSound, [id], || signature_and_modes(cx, &entry))?;
+        }
     }
     Ok(())
+}
+
+#[cfg_attr(feature = "fast", inline(always))]
+fn signature_and_modes(cx: &Context, entry: &EntryPoint) -> Check {
+    let id = entry.function.id;
+    let ty = cx.function_type(id);
+    require!(cx, ty.exists(), EntryIsFunction, id);
+    require!(
+        cx,
+        ty.element().op == Op::TypeVoid && (ty.operands.len() == 1 || entry.model == ExecutionModel::Kernel),
+        EntrySignature,
+        id
+    );
+    modes::of_entry_point(cx, entry)
 }

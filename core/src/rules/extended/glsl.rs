@@ -51,7 +51,7 @@ pub(crate) fn instruction(cx: &Context, call: &Inst, number: u32) -> Check {
     operands::exactly(cx, call, 2 + entry.operands().len())?;
     operands::ids(cx, call, Traits::DECODES_ITSELF, 2)?;
     let (inst, name) = (&call.skip(2), Glsl(number));
-    row(name).map_or(Ok(()), |row| signature::check(cx, inst, row))?;
+    row(name).map_or(Ok(()), |row| super::mathematics(cx, inst, row))?;
 
     let [first, second] = inst.args();
     match name {

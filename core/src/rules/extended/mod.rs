@@ -9,6 +9,7 @@ pub(crate) mod reflection;
 pub(crate) mod source;
 
 use super::prelude::*;
+use super::signature::{self, Signature};
 use super::{debug, layout, operands};
 use descriptions::Description;
 
@@ -195,6 +196,17 @@ fn of_set<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: ExtSet, number: u32) -> Ch
         Some(kind) => amd::instruction(cx, &inst.skip(2), kind, number),
         None => Ok(()),
     }
+}
+
+/// Checks a row of GLSL.std.450 or OpenCL.std, in which spirv-val takes microscaling floats for IEEE ones.
+#[inline(always)]
+fn mathematics(cx: &Context, inst: &Inst, row: &Signature) -> Check {
+    if !inst.ty.holds.has(Holds::MICROSCALING) {
+        return signature::check(cx, inst, row);
+    }
+    core::hint::cold_path();
+    require!(cx, inst.ty.is(row.result), signature::StrictResultTypeFits, inst.ty, row.result);
+    signature::check(cx, inst, &Signature { result: row.result.or_minifloats(), ..*row })
 }
 
 /// The only instruction of NonSemantic.DebugPrintf.

@@ -128,7 +128,7 @@ fn memory(cx: &Context, inst: &Inst, name: OpenCl) -> Check {
 #[inline(never)]
 pub(crate) fn instruction(cx: &Context, inst: &Inst, name: OpenCl) -> Check {
     cx.needs(Feature::Kernel)?;
-    row(name).map_or(Ok(()), |row| signature::check(cx, inst, row))?;
+    row(name).map_or(Ok(()), |row| super::mathematics(cx, inst, row))?;
     let [first] = inst.args();
     let ty = cx.type_of(first);
     vector_length(cx, name, inst.ty)?;

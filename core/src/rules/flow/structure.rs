@@ -22,6 +22,7 @@ rules! {
     SwitchHasMerge: "the OpSwitch of block {id} needs an OpSelectionMerge";
     SelectionHasMerge: "the conditional branch of block {id} opens two new paths, so it needs an OpSelectionMerge";
     NestingWithinLimit: "block {id} is nested {n} constructs deep, over the limit of {n}";
+    ContinueIsNotEntry stricter("SPIR-V 2.11.1"): "the function's first block cannot be the continue target of loop {id}";
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -175,6 +176,11 @@ impl Walk<'_, '_, '_> {
         let target = graph.continue_target(block);
         let mut latches = graph.predecessors(block).filter(|&from| tree.dominates(block, from));
         match (latches.next(), latches.next()) {
+            // Where a search from dead code enters the loop, spirv-val takes the branch from the first block for its back edge.
+            (None, _) if target == 0 && self.is_entered_from_dead_code(block) => {
+                graph.blame_branch(self.cx, block);
+                self.cx.broken(&ContinueIsNotEntry, [graph.label(self.cx, block)])?
+            }
             _ if target != block && tree.parent(target) != block => {
                 self.broken(block, &ContinueBelongsToLoop, target, block)?
             }
@@ -183,6 +189,14 @@ impl Walk<'_, '_, '_> {
         }
         // A header that continues to itself is its whole continue construct, and its loop has no body.
         Ok(if target == block { Kind::Continue } else { Kind::Loop })
+    }
+
+    /// Whether the first block leads only to this one, which dead code branches to as well.
+    #[cold]
+    fn is_entered_from_dead_code(&self, block: u32) -> bool {
+        let graph = self.graph;
+        graph.structural_edges(graph.node(0)).iter().all(|to| to.get() == block)
+            && graph.predecessors(block).any(|from| !self.tree.reaches(from))
     }
 
     /// Checks the block's branches. Returns whether it may open a selection with no merge instruction.

@@ -124,8 +124,8 @@ fn is_read_only(storage: StorageClass) -> bool {
 }
 
 /// Whether the pointer leads into a Uniform variable that is a Block, which Vulkan makes read-only.
-fn is_in_uniform_block(cx: &Context, id: Id, pointer: &Type) -> Check<bool> {
-    if pointer.storage != In::Uniform || !cx.is_vulkan() {
+pub(crate) fn is_in_uniform_block(cx: &Context, id: Id, pointer: &Type) -> Check<bool> {
+    if pointer.storage != In::Uniform {
         return Ok(false);
     }
     let variable = cx.variable(root(cx, id, Through::Chains)?);
@@ -142,7 +142,8 @@ pub(crate) fn written(cx: &Context, inst: &Inst, id: Id, data: &Type) -> Check {
     let is_handle = forbids_handles(cx)
         && (data.holds.has(HANDLES)
             || data.unarrayed().op == Op::TypeTensorARM && pointer.storage == In::UniformConstant);
-    let is_writable = !is_read_only(pointer.storage) && !is_handle && !is_in_uniform_block(cx, id, pointer)?;
+    let is_writable =
+        !is_read_only(pointer.storage) && !is_handle && !(cx.is_vulkan() && is_in_uniform_block(cx, id, pointer)?);
     require!(cx, is_writable, TargetIsWritable, inst.op, id);
     Ok(())
 }
@@ -155,7 +156,7 @@ fn unusual_store<'a>(cx: &Context<'a>, inst: &Inst, id: Id, pointer: &Type<'a>, 
     }
     require!(cx, data.exists() && data.op != Op::TypeVoid, AccessedTypeExists, inst.op);
     if pointer.op == Op::TypePointer {
-        require!(cx, !is_in_uniform_block(cx, id, pointer)?, UniformBlockIsReadOnly, id);
+        require!(cx, !(cx.is_vulkan() && is_in_uniform_block(cx, id, pointer)?), UniformBlockIsReadOnly, id);
         if pointer.element() != data {
             require!(
                 cx,

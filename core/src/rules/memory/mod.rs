@@ -6,4 +6,4 @@ pub(crate) mod explicit_layout;
 pub(crate) mod heaps;
 pub(crate) mod operands;
 pub(crate) mod resources;
-mod roots;
+pub(crate) mod roots;

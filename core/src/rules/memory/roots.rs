@@ -4,7 +4,7 @@ use crate::rules::prelude::*;
 
 /// The instructions that a trace passes through.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Through {
+pub(crate) enum Through {
     Copies,
     /// Copies, and access chains of every kind.
     Chains,
@@ -32,7 +32,7 @@ fn step(cx: &Context, id: Id, through: Through) -> Option<Id> {
     }
 }
 
-pub(super) fn root(cx: &Context, pointer: Id, through: Through) -> Check<Id> {
+pub(crate) fn root(cx: &Context, pointer: Id, through: Through) -> Check<Id> {
     let key = |id: Id| u64::from(id) << 2 | through as u64;
     let (mut root, mut steps) = (pointer, 0);
     while let Some(base) = step(cx, root, through) {
