@@ -47,7 +47,9 @@ pub fn explain(query: &str) -> io::Result<Status> {
             rule.vuid().is_some_and(|vuid| vuid.contains('{') == templates && is_vuid(vuid, query))
         })
     };
-    let by_name = rules().filter(|(_, rule)| rule.name().eq_ignore_ascii_case(query));
+    let by_name = rules().filter(|(_, rule)| {
+        [rule.name(), &format!("{:#010x}", rule.code())].iter().any(|name| name.eq_ignore_ascii_case(query))
+    });
     let mut found: Vec<String> = by_name.chain(by_vuid(false)).map(description).collect();
     if found.is_empty() && names_built_in(query) {
         found.extend(by_vuid(true).map(description));

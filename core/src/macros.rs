@@ -9,8 +9,9 @@ macro_rules! rules {
         $(
             #[allow(non_upper_case_globals)]
             pub(crate) static $name: $crate::Rule = $crate::Rule {
+                #[cfg(feature = "names")]
                 text: concat!(stringify!($name), "\0", $($vuid,)? "\0", wording!($message, $($clause)?)),
-                stricter: !concat!($($clause)?).is_empty(),
+                code: $crate::Rule::code_for(stringify!($name), !concat!($($clause)?).is_empty()),
                 #[cfg(feature = "defmt")]
                 interned: || interned!($message),
             };
@@ -32,7 +33,7 @@ macro_rules! wording {
     ($message:literal, $($clause:literal)?) => { concat!($message, "\0", $($clause)?) };
 }
 
-#[cfg(not(feature = "messages"))]
+#[cfg(all(feature = "names", not(feature = "messages")))]
 macro_rules! wording {
     ($($text:tt)*) => {
         ""

@@ -178,6 +178,7 @@ typedef struct spvgate_report {
     // The `spvgate_status` that the call returned.
     int32_t status;
     // The stable name of the broken rule, or "". It lasts as long as the library is loaded.
+    // In a build without names, this and `vuid` are "", and the message gives a code for `spvgate --explain`.
     const char *rule;
     // The most scratch that was in use at once, in bytes.
     size_t scratch_used;

@@ -21,6 +21,7 @@ pub struct spvgate_report {
     /// The `spvgate_status` that the call returned.
     pub status: i32,
     /// The stable name of the broken rule, or "". It lasts as long as the library is loaded.
+    /// In a build without names, this and `vuid` are "", and the message gives a code for `spvgate --explain`.
     pub rule: *const c_char,
     /// The most scratch that was in use at once, in bytes.
     pub scratch_used: usize,

@@ -124,7 +124,10 @@ pub fn check_declarations(cases: &[Case], is_chosen: impl Fn(&str) -> bool) -> V
         for &rule in topic.rules {
             let faults = [
                 (!covered.contains(rule.name()), "has no case"),
-                (spvgate::rules().filter(|other| other.name() == rule.name()).count() > 1, "shares its name"),
+                (
+                    spvgate::rules().filter(|other| other.code() >> 1 == rule.code() >> 1).count() > 1,
+                    "shares its name or its code",
+                ),
                 (!renders(rule), "has a placeholder that is unknown, or too many"),
             ];
             let found = faults.iter().filter(|(is_found, _)| *is_found);

@@ -80,7 +80,9 @@ const SHAPES: &[Shape] = &[
             {TYPES}{MAIN}{END} %other = OpFunction %void None %fn %first = OpLabel {END}{}",
             each(
                 n,
-                &format!("%func# = OpFunction %void None %fn %l# = OpLabel OpDemoteToHelperInvocation OpEmitVertex {END}")
+                &format!(
+                    "%func# = OpFunction %void None %fn %l# = OpLabel OpDemoteToHelperInvocation OpEmitVertex {END}"
+                )
             ),
         )
     }),

@@ -68,8 +68,8 @@ fn every_rule_is_listed_and_found_by_name_or_vuid() {
     assert_eq!(run("--list-rules", &[]).stdout.lines().count(), spvgate::rules().count());
     assert_eq!(run("--list-rules --format json", &[]).records().len(), spvgate::rules().count());
     let rule = spvgate::rules().find(|rule| rule.vuid().is_some_and(|vuid| !vuid.contains('{'))).unwrap();
-    let vuid = rule.vuid().unwrap();
-    for query in [rule.name(), &rule.name().to_lowercase(), vuid, &vuid[vuid.len() - 5..]] {
+    let (vuid, code) = (rule.vuid().unwrap(), format!("{:#010x}", rule.code()));
+    for query in [rule.name(), &code, &rule.name().to_lowercase(), vuid, &vuid[vuid.len() - 5..]] {
         let text = run(&format!("--explain {query}"), &[]).stdout;
         assert!([rule.name(), rule.message(), vuid].iter().all(|part| text.contains(part)), "{text}");
     }

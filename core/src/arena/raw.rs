@@ -56,25 +56,25 @@ impl<T> Clone for Slot<'_, T> {
 impl<T> Copy for Slot<'_, T> {}
 
 impl<'a, T> Slot<'a, T> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub const fn number(number: u32) -> Self {
         Self(number << 1, PhantomData)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn handle(handle: Handle<'a, T>) -> Self {
         // A handle is aligned, so its low bit is free.
         Self(handle.0 | 1, PhantomData)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn get(self) -> Result<Handle<'a, T>, u32> {
         if self.0 & 1 != 0 { Ok(Handle(self.0 - 1, PhantomData)) } else { Err((self.0 as i32 >> 1) as u32) }
     }
 }
 
 /// The room for `count` values.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn bytes_for<T>(count: usize) -> usize {
     const { assert!(align_of::<T>() <= ALIGN && size_of::<T>() > 0) };
     count.saturating_mul(size_of::<T>()).saturating_add(ALIGN - 1) & !(ALIGN - 1)
@@ -82,7 +82,7 @@ fn bytes_for<T>(count: usize) -> usize {
 
 /// # Safety
 /// `start` must be aligned, and own room for `count` values for all of `'r`.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 unsafe fn fill<'r, T>(start: NonNull<T>, count: usize, mut value: impl FnMut(usize) -> T) -> &'r mut [T] {
     // SAFETY: each slot is in the caller's room, and is written before the slice is made.
     unsafe {
@@ -93,7 +93,7 @@ unsafe fn fill<'r, T>(start: NonNull<T>, count: usize, mut value: impl FnMut(usi
 
 impl Arena<'_> {
     /// Runs `work` with an arena of a fresh lifetime. `input` passes through so that it may be stored there.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn with<I, R>(
         scratch: &mut [MaybeUninit<u8>],
         input: &I,
@@ -125,18 +125,18 @@ impl<'a> Arena<'a> {
         self.marks.exhausted.get()
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn free(&self) -> usize {
         self.marks.high.get() - self.marks.low.get()
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn exhaust(&self) -> Stop {
         self.marks.exhausted.set(true);
         Stop::unlikely()
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn reserve<T>(&self, count: usize) -> Check<NonNull<T>> {
         let (start, bytes) = (self.marks.low.get(), bytes_for::<T>(count));
         if bytes > self.free() {
@@ -147,13 +147,13 @@ impl<'a> Arena<'a> {
         Ok(unsafe { self.base.add(start) }.cast())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn slice<T>(&self, count: usize, value: impl FnMut(usize) -> T) -> Check<&'a mut [T]> {
         // SAFETY: reserved room is aligned, and is never handed out again.
         Ok(unsafe { fill(self.reserve(count)?, count, value) })
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn put<T>(&self, value: T) -> Check<Handle<'a, T>> {
         let offset = self.marks.low.get() as u32;
         // SAFETY: the room was just reserved.
@@ -161,19 +161,19 @@ impl<'a> Arena<'a> {
         Ok(Handle(offset, PhantomData))
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn get<T>(&self, handle: Handle<'a, T>) -> &'a T {
         // SAFETY: by its brand, the handle came from this arena's `put`, which wrote a `T` there for good.
         unsafe { self.base.add(handle.0 as usize).cast().as_ref() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn keep<T: 'a>(&self, value: T) -> Check<&'a T> {
         Ok(self.get(self.put(value)?))
     }
 
     /// Runs `work` with room that is free again afterwards.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn temp<R>(&self, work: impl for<'t> FnOnce(Temp<'t, 'a>) -> R) -> R {
         let (high, outer) = (self.marks.high.get(), self.marks.scopes.get());
         self.marks.scopes.set(outer + 1);
@@ -194,12 +194,12 @@ pub(crate) struct Temp<'t, 'a> {
 
 impl<'t, 'a> Temp<'t, 'a> {
     /// Runs `work` in an inner scope. This one lends nothing until it ends.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn nested<R>(self, work: impl for<'i> FnOnce(Temp<'i, 'a>) -> R) -> R {
         self.arena.temp(work)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn slice<T>(self, count: usize, value: impl FnMut(usize) -> T) -> Check<&'t mut [T]> {
         let (arena, bytes) = (self.arena, bytes_for::<T>(count));
         // Room taken while an inner scope is open would be freed with that scope.
@@ -222,7 +222,7 @@ pub(crate) struct List<'a, T> {
 }
 
 impl<T> Default for List<'_, T> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn default() -> Self {
         Self { start: Cell::new(NonNull::dangling()), len: Cell::new(0), capacity: Cell::new(0), brand: PhantomData }
     }
@@ -230,7 +230,7 @@ impl<T> Default for List<'_, T> {
 
 impl<'a, T: Copy + 'a> List<'a, T> {
     /// Appends a value, and returns its index.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn push(&self, arena: &Arena<'a>, value: T) -> Check<u32> {
         let index = self.len.get();
         if self.is_full() {
@@ -243,7 +243,7 @@ impl<'a, T: Copy + 'a> List<'a, T> {
     }
 
     /// Empties the list, and gives it new room.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn start(&self, arena: &Arena<'a>, capacity: u32) -> Check {
         self.start.set(arena.reserve(capacity as usize)?);
         self.len.set(0);
@@ -251,7 +251,7 @@ impl<'a, T: Copy + 'a> List<'a, T> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_full(&self) -> bool {
         self.len.get() == self.capacity.get()
     }
@@ -270,34 +270,34 @@ impl<'a, T: Copy + 'a> List<'a, T> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn cells(&self) -> &'a [Cell<T>] {
         // SAFETY: these values are initialised and never freed, and `Cell<T>` is laid out as `T`.
         unsafe { NonNull::slice_from_raw_parts(self.start.get().cast(), self.len.get() as usize).as_ref() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn len(&self) -> u32 {
         self.len.get()
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_empty(&self) -> bool {
         self.len.get() == 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn get(&self, index: u32) -> Option<T> {
         self.cells().get(index as usize).map(Cell::get)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + Clone + use<'a, T> {
         self.cells().iter().map(Cell::get)
     }
 
     /// The values at `start..end`.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn range(
         &self,
         start: u32,
@@ -307,7 +307,7 @@ impl<'a, T: Copy + 'a> List<'a, T> {
     }
 
     /// Empties the list, and keeps its room.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn clear(&self) {
         self.len.set(0);
     }

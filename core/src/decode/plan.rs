@@ -127,7 +127,7 @@ impl Plan {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub const fn at(slot: usize) -> &'static Self {
         match PLANS.split_at_checked(slot) {
             Some((_, [plan, ..])) => plan,
@@ -136,13 +136,13 @@ impl Plan {
     }
 
     /// How many of the grammar's operands stand before the tail.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub const fn head(&self) -> usize {
         self.traits.has(Traits::HAS_TYPE) as usize + self.traits.has(Traits::HAS_RESULT) as usize + self.ids as usize
     }
 
     /// The ids at the start of these operands that the pass checks.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn ids_of<'w>(&self, operands: &'w [u32]) -> &'w [u32] {
         if self.tail == Tail::Ids { operands } else { operands.get(..self.ids.into()).unwrap_or_default() }
     }

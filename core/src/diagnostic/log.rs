@@ -6,7 +6,11 @@ use defmt::{Format, Formatter, write};
 impl Format for Diagnostic {
     fn format(&self, out: Formatter) {
         let Self { rule, offset, args } = *self;
-        write!(out, "{=str} at word {=u32}: {=istr} {=[?; 4]}", rule.name(), offset, (rule.interned)(), args);
+        match rule.name() {
+            "" => write!(out, "rule {=u32:#010x}", rule.code()),
+            name => name.format(out),
+        }
+        write!(out, " at word {=u32}: {=istr} {=[?; 4]}", offset, (rule.interned)(), args);
         if let Some(vuid) = self.vuid() {
             write!(out, " [{}]", defmt::Display2Format(&vuid));
         }

@@ -11,14 +11,30 @@ pub(crate) use text::{list, number};
 /// One thing that every valid module must do.
 pub struct Rule {
     /// The name, VUID, message and clause, with a NUL between them.
+    #[cfg(feature = "names")]
     pub(crate) text: &'static str,
-    pub(crate) stricter: bool,
+    /// A hash of the name, whose low bit says whether the rule is a stricter one.
+    pub(crate) code: u32,
     /// The wording, which stays on the host.
     #[cfg(feature = "defmt")]
     pub(crate) interned: fn() -> defmt::Str,
 }
 
 impl Rule {
+    pub(crate) const fn code_for(name: &str, is_stricter: bool) -> u32 {
+        let (mut hash, mut bytes) = (0x811c_9dc5_u32, name.as_bytes());
+        while let [byte, rest @ ..] = bytes {
+            (hash, bytes) = ((hash ^ *byte as u32).wrapping_mul(0x0100_0193), rest);
+        }
+        hash & !1 | is_stricter as u32
+    }
+
+    #[cfg(not(feature = "names"))]
+    fn part(&self, _: usize) -> &'static str {
+        const { "\0".split_at(0).0 }
+    }
+
+    #[cfg(feature = "names")]
     fn part(&self, index: usize) -> &'static str {
         let mut rest = self.text;
         for _ in 0..index {
@@ -27,13 +43,18 @@ impl Rule {
         text::split(rest, 0).0
     }
 
-    /// The stable name. A NUL follows it in memory.
+    /// A number that stands for the name, even in a build without names. `spvgate --explain` takes it.
+    pub fn code(&self) -> u32 {
+        self.code
+    }
+
+    /// The stable name, which is empty without the `names` feature. A NUL follows it in memory.
     pub fn name(&self) -> &'static str {
         self.part(0)
     }
 
-    /// The Vulkan valid-usage id, if there is one. A rule that stands for one VUID of each built-in has
-    /// placeholders in it, which [`Diagnostic::vuid`] fills.
+    /// The Vulkan valid-usage id, if there is one and the build has `names`. A rule that stands for one VUID of each
+    /// built-in has placeholders in it, which [`Diagnostic::vuid`] fills.
     pub fn vuid(&self) -> Option<&'static str> {
         Some(self.part(1)).filter(|vuid| !vuid.is_empty())
     }
@@ -57,7 +78,16 @@ impl Rule {
     /// turns it off.
     #[inline(always)]
     pub fn is_stricter(&self) -> bool {
-        self.stricter
+        self.code & 1 != 0
+    }
+
+    /// The name or, for want of it, the code.
+    fn write_name(&self, out: &mut impl fmt::Write) -> fmt::Result {
+        if cfg!(feature = "names") {
+            return out.write_str(self.name());
+        }
+        out.write_str("rule 0x")?;
+        number::<16>(out, self.code, 8)
     }
 
     /// For a stricter rule, the clause of the specification that states it.
@@ -76,7 +106,7 @@ impl Eq for Rule {}
 
 impl fmt::Debug for Rule {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(self.name())
+        self.write_name(out)
     }
 }
 

@@ -100,7 +100,7 @@ impl Message {
                 }
             }
         } else {
-            out.write_str(rule.name())?;
+            rule.write_name(out)?;
             args.iter().try_for_each(|value| decimal(out, " ", *value))?;
         }
         out.write_str(if rule.is_stricter() { " (stricter than spirv-val)" } else { "" })
@@ -139,6 +139,15 @@ impl Display for Vuid {
 mod tests {
     extern crate std;
     use std::{format, string::String};
+
+    #[test]
+    fn without_its_wording_a_diagnostic_still_tells_its_rule() {
+        let refusal = crate::validate(&[], &Default::default(), &mut []).result().unwrap_err();
+        let crate::Refusal::Invalid(crate::Diagnostic { rule, .. }) = refusal else { panic!("{refusal}") };
+        let label = if cfg!(feature = "names") { rule.name().into() } else { format!("rule {:#010x}", rule.code()) };
+        assert_eq!(format!("{rule:?}"), label);
+        assert_eq!(format!("{refusal}").starts_with(&label), !cfg!(feature = "messages"));
+    }
 
     #[test]
     fn numbers_are_written_as_the_standard_library_writes_them() {

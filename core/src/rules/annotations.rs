@@ -66,7 +66,7 @@ fn takes_ids(kind: Decoration) -> bool {
 }
 
 /// Links the current annotation to its target, and returns what that had before. `words` start at the decoration.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn link<'a>(cx: &Context<'a>, target: Id, member: Option<u32>, words: &[u32]) -> Check<Decorations<'a>> {
     let record = definitions::mention(cx, target, Flags::NONE)?;
     if !record.get().flags.has(Flags::UNDEFINED) {
@@ -76,7 +76,7 @@ fn link<'a>(cx: &Context<'a>, target: Id, member: Option<u32>, words: &[u32]) ->
 }
 
 /// Decodes the decoration at `index` of the operands. Also returns whether it is one word or none.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> {
     let Some((&kind, params)) = inst.from(index).split_first() else { fail!(cx, operands::OperandsComplete, inst.op) };
     let entry = operands::enumerant(cx, Kind::Decoration, kind)?;
@@ -94,7 +94,7 @@ fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> 
     Ok((Decoration(kind), is_plain))
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn decorate(cx: &Context, inst: &Inst) -> Check {
     let ([target], (kind, is_plain)) = (inst.args(), decode(cx, inst, 1)?);
     let added = Kinds::of(kind);
@@ -126,7 +126,7 @@ fn unusual_decoration(cx: &Context, inst: &Inst, before: Kinds) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn member_decorate(cx: &Context, inst: &Inst) -> Check {
     let ([target, member], (kind, _)) = (inst.args(), decode(cx, inst, 2)?);
     let added = Kinds::of(kind);

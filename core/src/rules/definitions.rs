@@ -13,7 +13,7 @@ rules! {
 }
 
 /// Records the instruction's result. Returns whether `dispatch::defined` has to see it.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn define<'a>(cx: &Context<'a>, inst: &Inst<'a>, plan: &Plan, ty: Handle<'a, Type<'a>>) -> Check<bool> {
     let (record, kept) = match cx.fresh_record(inst.result).filter(|_| cx.is_quick()) {
         Some(record) => (record, Flags::NONE),
@@ -50,7 +50,7 @@ pub(crate) fn define<'a>(cx: &Context<'a>, inst: &Inst<'a>, plan: &Plan, ty: Han
 }
 
 /// Notes that the current instruction names an id, which may be defined later.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn mention<'a>(cx: &Context<'a>, id: Id, flags: Flags) -> Check<&'a Cell<Def<'a>>> {
     let Some(record) = cx.record(id) else { fail!(cx, IdWithinBound, id, cx.ids.bound) };
     let def = record.get();

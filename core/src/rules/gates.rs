@@ -25,23 +25,23 @@ pub(crate) fn stores_16_bits(cx: &Context) -> bool {
 }
 
 /// Whether the module has the entry's version and capability. Most gates are shared, so the answer is kept.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn is_open(cx: &Context, entry: &Entry) -> bool {
     cx.module.open_gates.has(entry.gate_number())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn opens(cx: &Context, entry: &Entry, gate: &Gate) -> bool {
     let has_capability = gate.capabilities().len() == 0 || gate.capabilities().any(|capability| cx.has(capability));
     has_capability && (gate.first..=gate.last).contains(&cx.minor()) && cx.module.open_gates.insert(entry.gate_number())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn opcode(cx: &Context, op: Op, entry: &Entry) -> Check {
     if entry.gate_number() == 0 || is_open(cx, entry) { Ok(()) } else { rare!(cx, unusual_opcode(cx, op, entry)) }
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn is_reserved(op: Op) -> bool {
     (Op::ImageSparseSampleProjImplicitLod.0..=Op::ImageSparseSampleProjDrefExplicitLod.0).contains(&op.0)
 }
@@ -59,7 +59,7 @@ fn unusual_opcode(cx: &Context, op: Op, entry: &Entry) -> Check {
     if needs_version { version(cx, Kind::Op, op.into(), gate) } else { Ok(()) }
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn enumerant(cx: &Context, kind: Kind, entry: &Entry) -> Check {
     if is_open(cx, entry) { Ok(()) } else { rare!(cx, unusual_enumerant(cx, kind, entry)) }
 }

@@ -20,7 +20,7 @@ rules! {
 }
 
 /// An instruction that fits the current place may end the head of its block.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn enter(cx: &Context, plan: &Plan) {
     if plan.places.has(Place::HEAD) && !plan.traits.has(Traits::KEEPS_HEAD) {
         if plan.places.has(Place::MODULE | Place::GRAPH) { leave_head(cx) } else { cx.place.set(Place::BODY) }
@@ -28,7 +28,7 @@ pub(crate) fn enter(cx: &Context, plan: &Plan) {
 }
 
 /// Ends the run of variables, phis or graph inputs, if this is in one.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn leave_head(cx: &Context) {
     cx.place.update(|place| match place {
         _ if place.has(Place::BLOCK) => Place::BODY,

@@ -21,7 +21,7 @@ rules! {
 }
 
 /// Splits off the result type and the result, and checks the operands. Returns the result type.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn decode<'a, const IS_KNOWN: bool>(
     cx: &Context<'a>,
     inst: &mut Inst<'a>,
@@ -68,7 +68,7 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
 }
 
 /// The flags of what an instruction with these traits cannot take as it is.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn unfit(traits: Traits) -> Flags {
     Flags::UNDEFINED
         | Flags::LOGICAL_POINTER.when(!traits.has(Traits::TAKES_POINTERS))
@@ -86,7 +86,7 @@ fn unusual_result_type(cx: &Context, user: Op, ty: Id) -> Check {
 }
 
 /// Checks the id at `index` of the operands. `traits` say what else than a value it may be.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -> Check {
     let def = cx.def(id);
     // A rule that decodes its own operands does so after the result is recorded.
@@ -117,7 +117,7 @@ fn names_itself(cx: &Context, inst: &Inst, index: usize) -> Check {
 }
 
 /// Checks every operand from `start` on as an id.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn ids(cx: &Context, inst: &Inst, traits: Traits, start: usize) -> Check {
     for (index, &operand) in (start..).zip(inst.from(start)) {
         id(cx, inst, traits, index, operand)?;
@@ -159,7 +159,7 @@ fn unusual_id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -
 }
 
 /// Checks that the instruction has exactly `count` operand words.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn exactly(cx: &Context, inst: &Inst, count: usize) -> Check {
     if inst.operands.len() != count {
         fail!(cx, *if inst.operands.len() < count { &OperandsComplete } else { &NoExtraOperands }, inst.op);
@@ -168,7 +168,7 @@ pub(crate) fn exactly(cx: &Context, inst: &Inst, count: usize) -> Check {
 }
 
 /// Checks that the operands from `start` on are one string.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
     if !Text::fills(inst.from(start)) {
         fail!(cx, *if Text::split(inst.from(start)).is_none() { &StringTerminated } else { &NoExtraOperands }, inst.op);
@@ -177,7 +177,7 @@ pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
 }
 
 /// Checks that an enumerant exists and is enabled.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn enumerant(cx: &Context, kind: Kind, value: u32) -> Check<&'static Entry> {
     if !kind.is_dense(value) {
         cx.leave_quick()?;
@@ -211,7 +211,7 @@ fn any_operand<'w>(cx: &Context, inst: &Inst, traits: Traits, operand: Operand, 
 }
 
 /// [`list`], spelt out for up to eight operands that are known at compile time.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn short_list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operand], words: &[u32]) -> Check {
     let mut reader = Reader { cx, inst, traits, words };
     macro_rules! read {
@@ -237,19 +237,19 @@ struct Reader<'r, 'a, 'i, 'w> {
 }
 
 impl Reader<'_, '_, '_, '_> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn finish(self) -> Check {
         require!(self.cx, self.words.is_empty(), NoExtraOperands, self.inst.op);
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn word(&mut self) -> Check<u32> {
         let Some(&word) = self.words.split_off_first() else { fail!(self.cx, OperandsComplete, self.inst.op) };
         Ok(word)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn read<const OUTER: bool>(&mut self, Operand { kind, quantity }: Operand) -> Check {
         while quantity == Quantity::One || !self.words.is_empty() {
             self.one::<OUTER>(kind)?;
@@ -260,7 +260,7 @@ impl Reader<'_, '_, '_, '_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn one<const OUTER: bool>(&mut self, kind: Kind) -> Check {
         let (cx, is_mask) = (self.cx, kind.category() == Category::BitEnum);
         if is_mask || kind.category() == Category::ValueEnum {

@@ -47,7 +47,7 @@ rules! {
 }
 
 /// After the rule of a type that has `Traits::UNIQUE`.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn unique(cx: &Context, inst: &Inst) -> Check {
     cx.set_slot(inst.result, cx.types.unmapped.replace(inst.offset));
     let hash = crate::decode::hash(inst.op, inst.operands.iter().copied());
@@ -73,7 +73,7 @@ fn compare_unmapped(cx: &Context) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn int(cx: &Context, inst: &Inst) -> Check {
     use Capability as Has;
     let [width, signedness] = inst.args();
@@ -101,7 +101,7 @@ pub(crate) fn int(cx: &Context, inst: &Inst) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn float(cx: &Context, inst: &Inst) -> Check {
     use {Capability as Has, FPEncoding as Encoding};
     let [width] = inst.args();
@@ -134,7 +134,7 @@ pub(crate) fn float(cx: &Context, inst: &Inst) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn vector(cx: &Context, inst: &Inst) -> Check {
     let ([id, count], component) = (inst.args(), inst.ty.element());
     let is_gathered = component.op == Op::TypePointer && cx.has(Capability::MaskedGatherScatterINTEL);
@@ -165,7 +165,7 @@ pub(crate) fn matrix(cx: &Context, inst: &Inst) -> Check {
 }
 
 /// An element, member or parameter type.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn part<'a>(cx: &Context<'a>, id: Id) -> Check<&'a Type<'a>> {
     let ty = cx.ty(id);
     require!(cx, ty.exists(), PartIsType, id);
@@ -232,7 +232,7 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn storage_class(cx: &Context, storage: StorageClass) -> Check {
     use StorageClass as In;
     let is_known = match storage {
@@ -249,7 +249,7 @@ pub(crate) fn storage_class(cx: &Context, storage: StorageClass) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn pointer(cx: &Context, inst: &Inst) -> Check {
     let [_, pointee] = inst.args();
     require!(cx, inst.ty.element().exists(), PartIsType, pointee);
@@ -274,7 +274,7 @@ pub(crate) fn untyped_pointer(cx: &Context, inst: &Inst) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn function(cx: &Context, inst: &Inst) -> Check {
     let ([returned], parameters) = (inst.args(), inst.from(1));
     require!(cx, inst.ty.element().exists(), PartIsType, returned);

@@ -14,7 +14,7 @@ rules! {
 }
 
 /// A use of a watched id, as the operand at `index`.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn watched(cx: &Context, user: &Inst, traits: Traits, index: usize, id: Id) -> Check {
     let def = cx.def(id);
     if def.flags.has(Flags::STORAGE_ONLY) {
@@ -89,14 +89,14 @@ fn function(cx: &Context, user: &Inst, traits: Traits, id: Id) -> Check {
 }
 
 /// Whether the id is defined in an earlier function, or in an earlier block other than the first.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn is_distant(cx: &Context, def: Def) -> bool {
     let body = &cx.body;
     is_within(def, body.earlier.get())
         && (is_within(def, body.earlier_blocks.get()) || is_within(def, body.earlier_functions.get()))
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn is_within(def: Def, (start, len): (u32, u32)) -> bool {
     def.offset.wrapping_sub(start) < len
 }
@@ -137,7 +137,7 @@ fn track_unusual(cx: &Context, ids: &[Id]) -> Check {
 }
 
 /// A use of a result from an earlier block. Dominance is tested at the function's end.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn in_earlier_block<'a>(cx: &Context<'a>, def: Def<'a>, id: Id) -> Check {
     let (defined_in, used_in) = (cx.slot(def), cx.body.block.get());
     let Some(block) = cx.body.blocks.cells().get(defined_in as usize) else { return Ok(()) };

@@ -230,7 +230,7 @@ impl<'a> Context<'a> {
         }
         covered.update(|covered| covered | forbidden);
         let all = &self.functions.restrictions;
-        self.spend_on_scratch(all.len(), 1, 80)?;
+        self.spend_on_scratch(all.len(), 1, size_of::<Restriction>() + 32)?;
         self.push(all, self.arena.keep(Restriction { function, forbidden, diagnostic })?).map(drop)
     }
 }

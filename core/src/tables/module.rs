@@ -8,20 +8,20 @@ use core::cell::Cell;
 pub(crate) struct Bits<const WORDS: usize>([Cell<u32>; WORDS]);
 
 impl<const WORDS: usize> Default for Bits<WORDS> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn default() -> Self {
         Self([const { Cell::new(0) }; WORDS])
     }
 }
 
 impl<const WORDS: usize> Bits<WORDS> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn has(&self, bit: u16) -> bool {
         self.0.get(usize::from(bit / 32)).is_some_and(|word| word.get() & 1 << (bit % 32) != 0)
     }
 
     /// Returns whether the bit is new.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn insert(&self, bit: u16) -> bool {
         let mask = 1 << (bit % 32);
         self.0.get(usize::from(bit / 32)).is_some_and(|word| word.replace(word.get() | mask) & mask == 0)
@@ -45,34 +45,34 @@ pub(crate) struct Module {
 }
 
 impl Context<'_> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn env(&self) -> Env {
         self.options.env
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn api(&self) -> Api {
         self.api
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_vulkan(&self) -> bool {
         self.api == Api::Vulkan
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_opencl(&self) -> bool {
         matches!(self.api, Api::OpenCl | Api::OpenClEmbedded)
     }
 
     /// The module is SPIR-V 1.`minor`.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn minor(&self) -> u8 {
         self.minor
     }
 
     /// Whether the capability is declared or implied.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn has(&self, capability: Capability) -> bool {
         self.module.capabilities.has(capability.0)
     }
@@ -82,46 +82,46 @@ impl Context<'_> {
         capabilities.iter().any(|&capability| self.has(capability))
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn has_extension(&self, extension: Extension) -> bool {
         self.module.extensions.has(extension.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_shader(&self) -> bool {
         self.has(Capability::Shader)
     }
 
     /// Either variable-pointer capability: the full one implies the other.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn has_variable_pointers(&self) -> bool {
         self.has(Capability::VariablePointersStorageBuffer)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn addressing(&self) -> AddressingModel {
         self.module.addressing.get()
     }
 
     /// Whether pointers outside PhysicalStorageBuffer are logical.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn has_logical_pointers(&self) -> bool {
         matches!(self.addressing(), AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn relaxes_logical_pointers(&self) -> bool {
         self.options.relax_logical_pointer || self.options.before_hlsl_legalization
     }
 
     /// Whether the rules of logical pointers apply.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn limits_pointers(&self) -> bool {
         self.has_logical_pointers() && !self.relaxes_logical_pointers()
     }
 
     /// Whether a pointer into the storage class can be a variable pointer.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn can_vary(&self, storage: StorageClass) -> bool {
         match storage {
             StorageClass::StorageBuffer => self.has_variable_pointers(),
@@ -131,13 +131,13 @@ impl Context<'_> {
     }
 
     /// Whether Vulkan refuses layout decorations on all data in the storage class.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn forbids_layout(&self, storage: StorageClass) -> bool {
         storage == StorageClass::UniformConstant
             || matches!(storage, StorageClass::Function | StorageClass::Private) && self.minor() > 4
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn memory_model_is(&self, model: MemoryModel) -> bool {
         self.module.memory_model.get() == Some(model)
     }

@@ -49,7 +49,7 @@ impl<'a> Context<'a> {
     }
 
     /// Records the module-scope variable that the current instruction defines.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn add_global(&self, id: Id, storage: StorageClass, data: &'a Type<'a>) -> Check<&'a Variable<'a>> {
         let variable = self.arena.keep(Variable {
             id,

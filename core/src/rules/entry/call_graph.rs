@@ -17,7 +17,7 @@ pub(crate) struct Reach<'a> {
 
 impl<'a> Reach<'a> {
     /// Also leaves in each reached function's `reached_by` the union of the bits of the seeds that reach it.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn of(cx: &Context<'a>, seeds: impl Iterator<Item = (&'a Function<'a>, u64)>) -> Check<Self> {
         Self::with_shortcuts(cx, seeds, false)
     }
@@ -41,7 +41,7 @@ impl<'a> Reach<'a> {
         Ok(reach)
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn functions(&self) -> impl Iterator<Item = &'a Function<'a>> + use<'a> {
         core::iter::successors(self.first, |function| function.link.get())
     }
@@ -116,7 +116,7 @@ impl<'a> Reach<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn check_recursion(&self, cx: &Context) -> Check {
         let Some(function) = self.on_cycle.filter(|_| cx.is_vulkan()) else { return Ok(()) };
         cx.at.set(cx.def(function).offset);
@@ -133,7 +133,7 @@ impl<'a> Context<'a> {
 }
 
 /// Reports the first restriction that an entry point runs into.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn settle_restrictions(cx: &Context) -> Check {
     if cx.functions.restrictions.is_empty() { Ok(()) } else { find_restricted(cx) }
 }

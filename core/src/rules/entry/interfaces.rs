@@ -30,7 +30,7 @@ rules! {
 }
 
 impl Variable<'_> {
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) fn is_input_or_output(&self) -> bool {
         matches!(self.storage, StorageClass::Input | StorageClass::Output)
     }
@@ -48,7 +48,7 @@ struct Tally {
     locations: locations::Occupied,
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn check_all(cx: &Context) -> Check {
     if cx.is_vulkan() {
         for variable in cx.variables.globals.iter().filter(|variable| variable.is_input_or_output()) {
@@ -106,7 +106,7 @@ pub(crate) fn check_all(cx: &Context) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn list(cx: &Context, entry: &EntryPoint, bit: u64) -> Check {
     cx.at.set(entry.offset);
     for &id in entry.interface {
@@ -122,7 +122,7 @@ fn list(cx: &Context, entry: &EntryPoint, bit: u64) -> Check {
 }
 
 /// The entry point's variables, once each.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn variables<'r, 'a, 'e>(
     cx: &'r Context<'a>,
     entry: &EntryPoint<'e>,
@@ -132,7 +132,7 @@ pub(crate) fn variables<'r, 'a, 'e>(
     entry.interface.iter().filter_map(|&id| cx.variable(id)).filter(move |variable| variable.walk.replace(walk) != walk)
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn check(cx: &Context, entry: &EntryPoint) -> Check {
     cx.at.set(entry.offset);
     let mut tally = Tally::default();
@@ -169,7 +169,7 @@ fn check(cx: &Context, entry: &EntryPoint) -> Check {
     if cx.has(Capability::TransformFeedback) && cx.is_vulkan() { feedback::check(cx, entry) } else { Ok(()) }
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn other_storage(cx: &Context, variable: &Variable, tally: &mut Tally) -> Check {
     let (id, storage) = (variable.id, variable.storage);
     let (bit, rule): (u8, &'static Rule) = match storage {

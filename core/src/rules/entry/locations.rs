@@ -71,7 +71,7 @@ impl Run {
 }
 
 /// The type without the array level that holds one element for each vertex or primitive.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn per_vertex_type<'a>(cx: &Context, model: ExecutionModel, variable: &Variable<'a>) -> &'a Type<'a> {
     let (is_input, has) = (variable.storage == StorageClass::Input, |kind| variable.decorations.has(cx, kind));
     let is_arrayed = match model {
@@ -87,7 +87,7 @@ pub(crate) fn per_vertex_type<'a>(cx: &Context, model: ExecutionModel, variable:
 }
 
 /// Hands over each run of a user-defined input or output.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn runs(cx: &Context, model: ExecutionModel, variable: &Variable, mut take: impl FnMut(Run)) -> Check {
     let (id, own, ty) = (variable.id, variable.decorations, per_vertex_type(cx, model, variable));
     if own.has(cx, Decoration::BuiltIn)
@@ -156,7 +156,7 @@ fn per_view_locations(cx: &Context, block: &Type) -> Check<u32> {
     }))
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn run(cx: &Context, start: Run, ty: &Type, decorations: Decorations, is_mesh: bool) -> Check<Run> {
     let (mut components, mut seen_every) = (0xff, 1);
     let unlocatable =
@@ -185,7 +185,7 @@ pub(super) struct Occupied {
     is_shared: bool,
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, occupied: &mut Occupied) -> Check {
     let (id, own, stage) = (variable.id, variable.decorations, Conditions::of(entry.model));
     let is_input = variable.storage == StorageClass::Input;
@@ -231,7 +231,7 @@ impl Occupied {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn finish(&self, cx: &Context, entry: &EntryPoint) -> Check {
         if self.is_shared { compare(cx, entry, self.runs) } else { Ok(()) }
     }

@@ -21,7 +21,7 @@ rules! {
 }
 
 /// The models that may use a storage class, unless all may.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn storage_limit(cx: &Context, storage: StorageClass) -> Option<(Conditions, &'static Rule)> {
     use {Conditions as In, StorageClass as Class};
     Some(match storage {
@@ -42,7 +42,7 @@ fn storage_limit(cx: &Context, storage: StorageClass) -> Option<(Conditions, &'s
 }
 
 /// Watches a new pointer type if some entry point could not use it.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
     if storage_limit(cx, ty.storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models())) {
         rare!(cx, bind(cx, ty.id));
@@ -62,7 +62,7 @@ pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
 /// A use of a module-scope variable, or of a global that is made from one.
 ///
 /// Only the first use in each function gets here, as the function's end watches the id again.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn global_used(cx: &Context, user: &Inst, id: Id) -> Check {
     if !cx.is_in(Place::FUNCTION) {
         return carry(cx, user.result, id);
@@ -72,7 +72,7 @@ pub(crate) fn global_used(cx: &Context, user: &Inst, id: Id) -> Check {
 }
 
 /// [`global_used`], for a variable that carries no other, where no global is bound to a stage. Says whether it applied.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn plain_use(cx: &Context, id: Id) -> Check<bool> {
     let is_plain = !cx.variables.any_stage_bound.get() && !cx.is(id, Flags::CARRIER) && cx.is_in(Place::FUNCTION);
     if is_plain {
@@ -81,14 +81,14 @@ pub(crate) fn plain_use(cx: &Context, id: Id) -> Check<bool> {
     Ok(is_plain)
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn record_use(cx: &Context, id: Id) -> Check<u32> {
     let index = cx.push(&cx.variables.uses, id)?;
     cx.unmark(id, Flags::WATCHED);
     Ok(index)
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn log(cx: &Context, id: Id) -> Check<u32> {
     // A variable is bound by whatever binds its pointer type.
     let is_bound = cx.is(id, Flags::STAGE_BOUND)

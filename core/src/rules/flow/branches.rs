@@ -17,7 +17,7 @@ rules! {
     ExitFitsModel: "{Op} is only for the {models} execution model";
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn label(cx: &Context, inst: &Inst) -> Check {
     let body = &cx.body;
     body.open.set(Block { start: inst.offset, ..Block::default() });
@@ -33,7 +33,7 @@ pub(crate) fn label(cx: &Context, inst: &Inst) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn end_block(cx: &Context) -> Check {
     let body = &cx.body;
     let index = cx.push(&body.blocks, Block { end: cx.at.get(), edges_end: body.edges.len(), ..body.open.get() })?;
@@ -42,13 +42,13 @@ pub(crate) fn end_block(cx: &Context) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn edge(cx: &Context, label: Id) -> Check {
     cx.push(&cx.body.edges, label).map(drop)
 }
 
 /// Its operands may all come later, so they wait for the function's end.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn phi(cx: &Context, inst: &Inst) -> Check {
     require!(cx, inst.operands.len().is_multiple_of(2), operands::OperandsComplete, inst.op);
     if inst.ty.is(Class::VOID.or(Class::IMAGE).or(Class::SAMPLER).or(Class::SAMPLED_IMAGE)) {
@@ -62,7 +62,7 @@ pub(crate) fn phi(cx: &Context, inst: &Inst) -> Check {
 }
 
 /// Checks the control mask at `index`, which is mostly empty.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn control(cx: &Context, inst: &Inst, index: usize, kind: Kind) -> Check {
     match inst.from(index) {
         [0] => Ok(()),
@@ -70,7 +70,7 @@ fn control(cx: &Context, inst: &Inst, index: usize, kind: Kind) -> Check {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn selection_merge(cx: &Context, inst: &Inst) -> Check {
     let [merge] = inst.args();
     control(cx, inst, 1, Kind::SelectionControl)?;
@@ -97,7 +97,7 @@ pub(crate) fn loop_merge(cx: &Context, inst: &Inst) -> Check {
     edge(cx, continue_target)
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn branch(cx: &Context, inst: &Inst) -> Check {
     let [target] = inst.args();
     operands::exactly(cx, inst, 1)?;
@@ -105,7 +105,7 @@ pub(crate) fn branch(cx: &Context, inst: &Inst) -> Check {
     end_block(cx)
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn conditional(cx: &Context, inst: &Inst) -> Check {
     let &[condition, on_true, on_false, ref weights @ ..] = inst.operands else {
         fail!(cx, operands::OperandsComplete, inst.op)

@@ -28,7 +28,7 @@ impl<'g, 't, 'a> Dominance<'g, 't, 'a> {
         Self { graph, structural, real: None, temp }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn real(&mut self) -> Check<&Tree<'t>> {
         match &mut self.real {
             Some(tree) => Ok(tree),
@@ -37,7 +37,7 @@ impl<'g, 't, 'a> Dominance<'g, 't, 'a> {
     }
 
     /// Checks a use that takes place only if both `used_in` and `also` are reachable.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn check(&mut self, cx: &Context, DistantUse { id, offset, defined_in, used_in }: DistantUse, also: u32) -> Check {
         if self.structural.as_ref().is_some_and(|tree| tree.dominates(defined_in, used_in)) {
             return Ok(());
@@ -52,7 +52,7 @@ impl<'g, 't, 'a> Dominance<'g, 't, 'a> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn check(cx: &Context, graph: &Graph, dominance: &mut Dominance) -> Check {
     cx.body.distant_uses.iter().try_for_each(|used| dominance.check(cx, used, used.used_in))?;
     // A phi's operands are judged here, so they must not be logged as distant.
@@ -61,7 +61,7 @@ pub(super) fn check(cx: &Context, graph: &Graph, dominance: &mut Dominance) -> C
     cx.body.phis.iter().try_for_each(|(offset, block)| phi(cx, graph, dominance, &cx.visit(offset), block))
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn phi(cx: &Context, graph: &Graph, dominance: &mut Dominance, inst: &Inst, block: u32) -> Check {
     let (pairs, expected) = (inst.operands.as_chunks().0, graph.node(block).predecessors.get());
     require!(cx, pairs.len() == expected as usize, PhiCoversPredecessors, pairs.len() as u32, expected);

@@ -33,13 +33,13 @@ rules! {
 }
 
 /// Whether the storage class is one of these, all of which are in the core.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn is_among(storage: StorageClass, classes: &[StorageClass]) -> bool {
     storage.0 < 32 && classes.iter().fold(0u32, |mask, class| mask | 1 << class.0) >> storage.0 & 1 != 0
 }
 
 /// Checks that memory can be accessed through the id, and returns its type.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn pointer<'a>(cx: &Context<'a>, id: Id) -> Check<&'a Type<'a>> {
     let op = cx.op_of(id);
     if !among!(op, Variable | AccessChain | InBoundsAccessChain | FunctionParameter)
@@ -56,7 +56,7 @@ fn points_to(cx: &Context, id: Id, pointer: &Type, data: &Type) -> Check {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn load<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let [id] = inst.args();
     let ty = pointer(cx, id)?;
@@ -103,7 +103,7 @@ pub(crate) fn loaded_value_used(cx: &Context, user: &Inst, id: Id) -> Check {
 
 const HANDLES: Holds = Holds::IMAGE_OR_SAMPLER.or(Holds::SAMPLED_IMAGE).or(Holds::ACCELERATION_STRUCTURE);
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn store<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let [id, object] = inst.args();
     let (ty, data) = (pointer(cx, id)?, cx.type_of(object));

@@ -129,7 +129,7 @@ impl<'a> Measure<'a> {
     }
 
     /// Faults are kept, not reported, as a part whose place specialization decides is only measured.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn require<const N: usize>(&mut self, cx: &Context<'a>, holds: bool, rule: &'static Rule, args: [u32; N]) -> Check {
         if holds { Ok(()) } else { self.note(cx, rule, crate::decode::first(&args)) }
     }
@@ -143,7 +143,7 @@ impl<'a> Measure<'a> {
     }
 
     /// Takes on the demands of a part at this offset.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn include(&mut self, part: &Self, index: u32, offset: u32) {
         if part.fault.is_some_and(|fault| self.yields_to(fault.rule)) {
             self.fault = part.fault;
@@ -155,7 +155,7 @@ impl<'a> Measure<'a> {
     }
 
     /// Sizes wrap as in spirv-val, and `is_huge` remembers that they did.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn end_with(&mut self, last: &Self, offset: u64) {
         let end = offset + u64::from(last.size);
         (self.size, self.is_huge) = (end as u32, last.is_huge || end > u32::MAX.into());
@@ -167,7 +167,7 @@ fn round_up(value: u32, alignment: u32) -> u32 {
 }
 
 /// Whether a type's measure is kept. That of matrices depends on the member that holds them.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn is_kept(ty: &Type) -> bool {
     ty.op == Op::TypeStruct
         || ty.is_array() && (ty.element().is_array() || ty.element().op == Op::TypeStruct) && !ty.is_matrices()
@@ -223,12 +223,12 @@ impl<'a> Measurer<'_, 'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn extended(&self, alignment: u32) -> u32 {
         if self.rules == Rules::Extended { round_up(alignment, 16) } else { alignment }
     }
 
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn vector(&self, ty: &Type, count: u32) -> Measure<'a> {
         // A Boolean has no size, and is refused where its variable is declared.
         let bytes = ty.width / 8;
@@ -244,7 +244,7 @@ impl<'a> Measurer<'_, 'a> {
     }
 
     /// The measure of a type whose kept parts are measured.
-    #[inline(always)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn part(&self, ty: &'a Type<'a>, matrices: Matrices) -> Check<Measure<'a>> {
         if ty.is(Class::SCALAR_OR_VECTOR) { Ok(self.vector(ty, ty.count)) } else { self.other_part(ty, matrices) }
     }

@@ -15,7 +15,7 @@ pub(crate) enum Through {
 /// Shorter traces, which are nearly all, are not remembered.
 const SHORT: u32 = 8;
 
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 fn step(cx: &Context, id: Id, through: Through) -> Option<Id> {
     let def = cx.def(id);
     let [first, second] = crate::decode::first(crate::decode::from(cx.words, def.offset as usize + 3));

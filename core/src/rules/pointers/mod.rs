@@ -75,7 +75,7 @@ pub(crate) fn made(cx: &Context, inst: &Inst) -> Check {
 }
 
 /// What OpPhi and OpReturnValue need even of the pointers that are not limited otherwise.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn passed_on(cx: &Context, op: Op, ty: &Type) -> Check {
     if ty.is(Class::POINTER) && cx.addressing() == AddressingModel::Logical {
         let is_relaxed = op == Op::ReturnValue && cx.relaxes_logical_pointers();
@@ -85,7 +85,7 @@ pub(crate) fn passed_on(cx: &Context, op: Op, ty: &Type) -> Check {
 }
 
 /// An argument of a call.
-#[inline(always)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn argument(cx: &Context, id: Id) -> Check {
     let storage = cx.type_of(id).storage;
     if !cx.is(id, Flags::LOGICAL_POINTER) || cx.can_vary(storage) || storage == In::UniformConstant {
