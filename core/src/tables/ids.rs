@@ -76,7 +76,7 @@ impl<'a> Ids<'a> {
         // Compact ids come to about one in four words. A far larger bound would waste the scratch.
         let is_sparse = bound as usize > words.max(640);
         if is_sparse {
-            records.sparse.prepare(arena, words / 2)?;
+            records.sparse.prepare(arena, words / 3)?;
         }
         // Where the compiler sees the fields, it stores them one by one.
         let opaque = core::hint::black_box(&blank);

@@ -108,22 +108,26 @@ impl<'t> Tree<'t> {
     #[inline(never)]
     pub fn of(graph: &Graph, edges: Edges, temp: Temp<'t, '_>) -> Check<Self> {
         let mut tree = Self { places: temp.column(graph.len(), Place::default())?, order: &[], irreducible: None };
-        let (mut order, mut retreats) = (temp.stack(graph.len())?, temp.stack(graph.edge_count())?);
+        let mut order = temp.stack(graph.len())?;
         let stray = |tree: Self, retreats: &[(u32, u32)]| {
             retreats.iter().copied().find(|&(from, to)| !tree.dominates(to, from))
         };
-        let is_swept = tree.sweep(graph, edges, &mut order, &mut retreats) && {
-            tree.number(order.items());
-            stray(tree, retreats.items()).is_none()
-        };
-        if !is_swept {
-            order.clear();
-            retreats.clear();
-            tree.places.0.iter().for_each(|place| place.set(Place::default()));
-            temp.nested(|temp| tree.search(graph, edges, &mut order, &mut retreats, temp))?;
-            tree.number(order.items());
-            tree.irreducible = stray(tree, retreats.items());
-        }
+        temp.nested(|temp| {
+            let mut retreats = temp.stack(graph.edge_count())?;
+            let is_swept = tree.sweep(graph, edges, &mut order, &mut retreats) && {
+                tree.number(order.items());
+                stray(tree, retreats.items()).is_none()
+            };
+            if !is_swept {
+                order.clear();
+                retreats.clear();
+                tree.places.0.iter().for_each(|place| place.set(Place::default()));
+                tree.search(graph, edges, &mut order, &mut retreats, temp)?;
+                tree.number(order.items());
+                tree.irreducible = stray(tree, retreats.items());
+            }
+            Ok(())
+        })?;
         tree.order = order.into_items();
         Ok(tree)
     }

@@ -32,7 +32,7 @@ fn check_graph(cx: &Context) -> Check {
         let mut dominance = ssa::Dominance::new(graph, structural, temp);
         graph.check_order(cx, &mut dominance)?;
         if let Some(tree) = structural {
-            structure::check(cx, graph, tree, temp)?;
+            temp.nested(|temp| structure::check(cx, graph, tree, temp))?;
             structure::check_depth(cx, graph, &mut dominance, temp)?;
         }
         graph.check_reconvergence(cx)?;

@@ -107,7 +107,7 @@ struct Walk<'r, 'a, 't> {
 }
 
 #[inline(never)]
-pub(super) fn check<'t>(cx: &Context, graph: &Graph<'t>, tree: Tree<'t>, temp: Temp<'t, '_>) -> Check {
+pub(super) fn check(cx: &Context, graph: &Graph, tree: Tree, temp: Temp) -> Check {
     let nests = temp.column(graph.len(), Nest::default())?;
     let constructs = temp.column(1 + graph.named_edges, Construct::default())?;
     let walk = Walk { cx, graph, tree, nests, constructs, last_construct: Cell::new(0) };
