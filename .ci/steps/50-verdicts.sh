@@ -4,14 +4,17 @@ if [ ! -x $compare ]; then
     echo "skipped: there is no $compare"
     exit
 fi
-finished='capability|data|interfaces|location_rollover|logical_pointers|barriers|atomics|non_uniform|memory_semantics'
-finished+='|version|layout|literals|extensions|type_unique|limits|cfg|ssa|adjacency'
 
 .ci/need python3
 cargo build --release
-$compare verdicts suite --only "^($finished)/"
-
-# Finished or not, no family may refuse a valid module or break.
-totals=$($compare verdicts suite real | tail -n 1) || true
+totals=$($compare verdicts suite real spec )
 echo "$totals"
-[[ $totals == *' 0 refused, 0 broke'* ]]
+read -r vuids others < <(sed -E 's/.* ([0-9]+) vuids, ([0-9]+) other vuid/\1 \2/' <<<"${totals##*$'\n'}")
+[ $((others * 100)) -le $((vuids * 3)) ]
+$compare mutants --seed 1 --count 50000
+
+# Without the optional families, a module that needs one is undecided, which `compare` counts as "broke".
+cargo build --package spvgate-spirv-tools --no-default-features --target-dir target/smallest
+totals=$($compare verdicts --lib target/smallest/debug/libspvgate_spirv_tools.so | tail -n 1) || true
+echo "$totals"
+[[ $totals == *' 0 admitted, 0 refused,'* ]]

@@ -6,6 +6,7 @@ mod header;
 mod install;
 mod library;
 mod rules;
+mod vuids;
 
 use clap::Parser;
 use std::path::{Path, PathBuf};
@@ -20,9 +21,9 @@ enum Task {
         #[arg(long)]
         revision: Option<String>,
     },
-    /// Regenerates docs/rules.md from the rules' declarations.
+    /// Regenerates docs/rules.md, docs/vuids.md and the end of docs/differences.md from the rules' declarations.
     Rules {
-        /// Only fail if the page is out of date.
+        /// Only fail if a page is out of date.
         #[arg(long)]
         check: bool,
     },
