@@ -12,6 +12,19 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(feature = "admission")]
+extern crate alloc;
+
+#[cfg(feature = "admission")]
+mod admission;
+#[cfg(feature = "profiles")]
+mod profile;
+
+#[cfg(feature = "admission")]
+pub use admission::{EntryPoint, PipelineRefusal, Reflection};
+#[cfg(feature = "profiles")]
+pub use profile::{ProfileError, device_from_profile};
+
 use bumpalo::Bump;
 use core::mem::MaybeUninit;
 pub use spvgate;
@@ -55,13 +68,16 @@ impl Validator {
     /// Validates a module of either byte order.
     #[inline]
     pub fn validate(&mut self, words: &[u32], options: &Options) -> Report {
-        self.with_scratch(size_of_val(words), |scratch| spvgate::validate(words, options, scratch))
+        let bytes = size_of_val(words);
+        self.with_scratch(bytes, spvgate::scratch_bound(bytes), |scratch| spvgate::validate(words, options, scratch))
     }
 
     /// Validates a module of either byte order, at any alignment.
     #[inline]
     pub fn validate_bytes(&mut self, bytes: &[u8], options: &Options) -> Report {
-        self.with_scratch(bytes.len(), |scratch| spvgate::validate_bytes(bytes, options, scratch))
+        self.with_scratch(bytes.len(), spvgate::scratch_bound(bytes.len()), |scratch| {
+            spvgate::validate_bytes(bytes, options, scratch)
+        })
     }
 
     /// The bytes of scratch that are kept for the next module. A scratch above 32 MiB is not kept.
@@ -76,7 +92,12 @@ impl Validator {
 
     /// Calls `attempt` with more and more scratch, until that is not what it lacks.
     #[inline]
-    fn with_scratch(&mut self, module_bytes: usize, attempt: impl Fn(&mut [MaybeUninit<u8>]) -> Report) -> Report {
+    fn with_scratch(
+        &mut self,
+        module_bytes: usize,
+        bound: usize,
+        attempt: impl Fn(&mut [MaybeUninit<u8>]) -> Report,
+    ) -> Report {
         let mut wanted = module_bytes.saturating_mul(GROWTH).saturating_add(HEADROOM);
         if wanted <= self.capacity {
             let report = attempt(self.scratch());
@@ -85,7 +106,7 @@ impl Validator {
             }
             wanted = self.capacity * GROWTH;
         }
-        self.with_more_scratch(wanted, spvgate::scratch_bound(module_bytes), &attempt)
+        self.with_more_scratch(wanted, bound, &attempt)
     }
 
     #[cold]
@@ -141,7 +162,7 @@ mod tests {
     /// The sizes offered to a module that is never satisfied.
     fn offers(validator: &mut Validator, module_bytes: usize) -> Vec<usize> {
         let sizes = RefCell::new(Vec::new());
-        let report = validator.with_scratch(module_bytes, |scratch| {
+        let report = validator.with_scratch(module_bytes, spvgate::scratch_bound(module_bytes), |scratch| {
             sizes.borrow_mut().push(scratch.len());
             Undecided::ScratchTooSmall.into()
         });

@@ -3,9 +3,12 @@
 //! A flag that sets a field of [`Options`] is a row of [`FLAGS`]. Any other is a field of [`Arguments`].
 
 use crate::flags::{FLAGS, Field};
+use crate::request::{self, Setting};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
-use spvgate::{Env, Options};
+use spvgate::admission::Device;
+use spvgate::{Api, Env, Options};
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
@@ -30,6 +33,33 @@ pub struct Arguments {
     /// Diagnostics on standard error, or a line of JSON for each file on standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
+
+    /// Admit for the device in this Vulkan profile, or output of `vulkaninfo --json`
+    #[arg(long = "device", value_name = "FILE", help_heading = "Devices and pipelines")]
+    device_file: Option<PathBuf>,
+
+    /// The profile to use, if the file has several
+    #[arg(long, value_name = "NAME", requires = "device_file", help_heading = "Devices and pipelines")]
+    profile: Option<String>,
+
+    /// Set a specialization constant; the others then take their defaults
+    #[arg(long, value_name = "ID=VALUE", value_parser = request::setting, help_heading = "Devices and pipelines")]
+    pub spec: Vec<Setting>,
+
+    /// Admit and report only the entry points with this name
+    #[arg(long, value_name = "NAME", help_heading = "Devices and pipelines")]
+    pub entry: Option<String>,
+
+    /// Print what each admitted module needs, as JSON
+    #[arg(long, help_heading = "Devices and pipelines")]
+    pub reflect: bool,
+
+    /// Match the modules as the stages of one graphics pipeline
+    #[arg(long, help_heading = "Devices and pipelines")]
+    pub pipeline: bool,
+
+    #[arg(skip)]
+    pub device: Option<Device>,
 
     /// Describe the rule with this name or VUID
     #[arg(long, value_name = "RULE", conflicts_with_all = ["paths", "list_rules", "format"])]
@@ -68,8 +98,8 @@ fn option(&(name, field, help): &(&'static str, Field, &'static str)) -> Arg {
 }
 
 impl Arguments {
-    /// Reads the process's arguments, and exits if they are wrong or ask for help.
-    pub fn read() -> Self {
+    /// Reads the process's arguments, and exits if they cannot be parsed or ask for help.
+    pub fn read() -> Result<Self, String> {
         let mut command = Self::command().args(FLAGS.iter().map(option));
         if std::env::args_os().len() == 1 && std::io::stdin().is_terminal() {
             command = command.arg_required_else_help(true);
@@ -82,6 +112,34 @@ impl Arguments {
                 field.set(&mut arguments.options, value).expect("the parser has checked the value");
             }
         }
-        arguments
+        if arguments.asks_for_admission() {
+            arguments.prepare_admission(matches.value_source("target_env") == Some(ValueSource::CommandLine))?;
+        }
+        Ok(arguments)
+    }
+
+    pub fn asks_for_admission(&self) -> bool {
+        self.device_file.is_some() || !self.spec.is_empty() || self.entry.is_some() || self.reflect || self.pipeline
+    }
+
+    fn prepare_admission(&mut self, names_env: bool) -> Result<(), String> {
+        let mut seen = std::collections::HashSet::new();
+        if let Some(repeated) = self.spec.iter().find(|setting| !seen.insert(setting.id)) {
+            return Err(format!("--spec gives constant {} two values", repeated.id));
+        }
+        if self.pipeline && !names_env {
+            self.options.env = Env::Vulkan1_4;
+        }
+        let Some(path) = &self.device_file else { return Ok(()) };
+        let mut device = request::read_device(path, self.profile.as_deref())?;
+        if names_env {
+            let (asked, offered) = (self.target_env, device.env());
+            if asked.api() != Api::Vulkan || asked.api_version() > offered.api_version() {
+                return Err(format!("the device has only {}, not {}", offered.name(), asked.name()));
+            }
+            device = device.capped_at(asked.api_version().1.into());
+        }
+        (self.options, self.device) = (device.applied_to(self.options), Some(device));
+        Ok(())
     }
 }

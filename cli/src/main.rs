@@ -10,6 +10,7 @@ mod input;
 mod module;
 mod paths;
 mod report;
+mod request;
 
 use arguments::Arguments;
 use check::Status;
@@ -28,12 +29,11 @@ const PATIENCE: Duration = Duration::from_millis(400);
 const FEW_FILES: usize = 4;
 
 fn main() -> ExitCode {
-    let arguments = Arguments::read();
-    let result = match &arguments.explain {
+    let result = Arguments::read().map_err(io::Error::other).and_then(|arguments| match &arguments.explain {
         Some(query) => explain::explain(query),
         None if arguments.list_rules => explain::list(arguments.format),
         None => validate(&arguments),
-    };
+    });
     let status = result.unwrap_or_else(|error| {
         // There is nowhere left to report a failure of this write.
         let _ = writeln!(anstream::stderr(), "{}", report::error(&error.to_string()));
@@ -52,7 +52,13 @@ fn print(mut stream: impl Write, text: &str) -> io::Result<()> {
 
 fn validate(arguments: &Arguments) -> io::Result<Status> {
     let (files, problems) = paths::expand(&arguments.paths);
-    let printouts = check_all(&files, arguments);
+    let printouts = match arguments.pipeline {
+        true => {
+            let stages = check::pipeline(&files, arguments).map_err(io::Error::other)?;
+            stages.iter().map(|checked| report::printout(checked, arguments)).collect()
+        }
+        false => check_all(&files, arguments),
+    };
     let mut errors: String = printouts.iter().map(|printout| &*printout.stderr).collect();
     errors.extend(problems.iter().map(|problem| report::error(problem) + "\n"));
     let refused = printouts.iter().filter(|printout| printout.status != Status::Admitted).count();

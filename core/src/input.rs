@@ -76,7 +76,7 @@ fn run(bytes: &[u8], options: &Options, scratch: &mut [MaybeUninit<u8>]) -> Repo
 }
 
 #[inline(always)]
-fn native_words<'a>(arena: &Arena<'a>, bytes: &'a [u8], swapped: bool) -> Check<&'a [u32]> {
+pub(crate) fn native_words<'a>(arena: &Arena<'a>, bytes: &'a [u8], swapped: bool) -> Check<&'a [u32]> {
     match bytemuck::try_cast_slice(bytes) {
         Ok(words) if !swapped => Ok(words),
         _ => {

@@ -15,6 +15,8 @@ pub mod grammar;
 #[macro_use]
 mod macros;
 
+#[cfg(feature = "admission")]
+pub mod admission;
 mod arena;
 mod class;
 mod conditions;

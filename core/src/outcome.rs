@@ -106,6 +106,21 @@ impl Report {
     }
 }
 
+impl From<Refusal> for Outcome {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Invalid(diagnostic) => Self::Invalid(diagnostic),
+            Refusal::Undecided(reason) => Self::Undecided(reason),
+        }
+    }
+}
+
+impl From<Outcome> for Report {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, scratch_used: 0 }
+    }
+}
+
 impl From<Undecided> for Report {
     fn from(reason: Undecided) -> Self {
         Self { outcome: Outcome::Undecided(reason), scratch_used: 0 }

@@ -101,6 +101,9 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
             return stop;
         }
     }
+    if plan.traits.has(Traits::SPEC_CONSTANT) && cx.specializer().is_some() {
+        return Next::Generic;
+    }
     // These two tests tell the compiler what it can leave out. A quick context has both settled.
     if !QUICK && (cx.ids.is_sparse || cx.is_quick()) {
         core::hint::cold_path();

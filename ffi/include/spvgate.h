@@ -14,6 +14,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Passes over a value whose id the module lacks, as Vulkan does. Without it, such a value is refused.
+#define SPVGATE_IGNORE_UNKNOWN_CONSTANTS (1 << 0)
+
+// Leaves specialization constants open, and what depends on them unchecked: for `vkCreateShaderModule`.
+#define SPVGATE_DEFER_SPECIALIZATION (1 << 1)
+
+// Stands for a location, a member or a built-in that is absent.
+#define SPVGATE_NONE 4294967295
+
 // Lets a store convert between struct types that are laid out alike.
 #define SPVGATE_RELAX_STRUCT_STORE (1 << 0)
 
@@ -170,27 +179,35 @@ typedef uint32_t spvgate_env;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The answer for one module. Set `size`, and the library fills in the rest. It holds no pointer into the module or the
-// scratch, and may be copied.
-typedef struct spvgate_report {
-    // `sizeof(spvgate_report)`.
-    uint32_t size;
-    // The `spvgate_status` that the call returned.
-    int32_t status;
-    // The stable name of the broken rule, or "". It lasts as long as the library is loaded.
-    // In a build without names, this and `vuid` are "", and the message gives a code for `spvgate --explain`.
-    const char *rule;
-    // The most scratch that was in use at once, in bytes.
-    size_t scratch_used;
-    // The offending instruction, in words from the start of the module. Zero for the header or the whole module.
-    uint32_t word_offset;
-    // Whether the broken rule is one that spirv-val lacks: 1 or 0.
-    uint32_t is_stricter;
-    // The Vulkan valid-usage id of the broken rule, or "".
-    char vuid[SPVGATE_VUID_SIZE];
-    // For `spvgate_message`.
-    size_t internal[16];
-} spvgate_report;
+// A kind of scalar.
+enum spvgate_scalar
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // A struct, or anything else that is not made of one kind.
+    SPVGATE_SCALAR_OTHER = 0,
+    // A Boolean.
+    SPVGATE_SCALAR_BOOL = 1,
+    // A signed integer.
+    SPVGATE_SCALAR_INT = 2,
+    // An unsigned integer.
+    SPVGATE_SCALAR_UINT = 3,
+    // An IEEE float.
+    SPVGATE_SCALAR_FLOAT = 4,
+    // A float of another encoding, such as bfloat16.
+    SPVGATE_SCALAR_ENCODED_FLOAT = 5,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum spvgate_scalar spvgate_scalar;
+#else
+typedef uint32_t spvgate_scalar;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What an admitted module needs. The calls that read it give `SPVGATE_ERROR_UNKNOWN_VALUE` for an index past the end.
+typedef struct spvgate_reflection spvgate_reflection;
 
 // The room that one descriptor takes in a descriptor heap.
 typedef struct spvgate_descriptor_layout {
@@ -238,12 +255,352 @@ typedef struct spvgate_options {
     struct spvgate_descriptor_layout tensor_descriptor_layout;
 } spvgate_options;
 
+// A Vulkan device: its API version, what is enabled on it, and its limits. It holds no pointer, and may be copied.
+typedef struct spvgate_device {
+    // For the calls whose names start with `spvgate_device`.
+    uint32_t internal[256];
+} spvgate_device;
+
+// `VkSpecializationMapEntry`, and laid out as it is.
+typedef struct spvgate_map_entry {
+    // The constant's SpecId.
+    uint32_t constant_id;
+    // Where its value starts in the data, in bytes.
+    uint32_t offset;
+    // The bytes of the value. A Boolean has four.
+    size_t size;
+} spvgate_map_entry;
+
+// `VkSpecializationInfo`, and laid out as it is.
+typedef struct spvgate_specialization {
+    // How many values there are.
+    uint32_t entry_count;
+    // Where each is.
+    const struct spvgate_map_entry *entries;
+    // The bytes of `data`.
+    size_t data_size;
+    // The values.
+    const void *data;
+} spvgate_specialization;
+
+// A `VkDescriptorSetLayoutBinding`, with the number of its set.
+typedef struct spvgate_layout_binding {
+    // The descriptor set.
+    uint32_t set;
+    // The binding in that set.
+    uint32_t binding;
+    // A `VkDescriptorType`.
+    uint32_t descriptor_type;
+    // How many descriptors there are.
+    uint32_t count;
+    // The `VkShaderStageFlags` that can use them.
+    uint32_t stages;
+} spvgate_layout_binding;
+
+// `VkPushConstantRange`, and laid out as it is.
+typedef struct spvgate_push_constant_range {
+    // The `VkShaderStageFlags` that can use it.
+    uint32_t stages;
+    // Its first byte.
+    uint32_t offset;
+    // Its bytes.
+    uint32_t size;
+} spvgate_push_constant_range;
+
+// What a `VkPipelineLayout` offers.
+typedef struct spvgate_pipeline_layout {
+    // How many bindings its sets have together.
+    uint32_t binding_count;
+    // Those bindings, in any order.
+    const struct spvgate_layout_binding *bindings;
+    // How many push-constant ranges it has.
+    uint32_t range_count;
+    // Those ranges.
+    const struct spvgate_push_constant_range *ranges;
+} spvgate_pipeline_layout;
+
+// What a module is to be admitted for. Set `size`. In every other field, zero asks for nothing.
+//
+// With a device, a layout or any value, the constants that are not named take their defaults.
+typedef struct spvgate_request {
+    // `sizeof(spvgate_request)`.
+    uint32_t size;
+    // Either or both of `SPVGATE_IGNORE_UNKNOWN_CONSTANTS` and `SPVGATE_DEFER_SPECIALIZATION`.
+    uint32_t flags;
+    // The device. It decides the environment, and adds the relaxations that its features allow.
+    const struct spvgate_device *device;
+    // Values for specialization constants.
+    const struct spvgate_specialization *specialization;
+    // The layout that must hold the descriptors and push constants.
+    const struct spvgate_pipeline_layout *layout;
+    // The name of the entry points to check and report, if not all.
+    const char *entry_point;
+    // The `VkShaderStageFlags` of the entry points to check and report, if not all.
+    uint32_t stages;
+    // Zero.
+    uint32_t reserved;
+} spvgate_request;
+
+// The answer for one module. Set `size`, and the library fills in the rest. It holds no pointer into the module or the
+// scratch, and may be copied.
+typedef struct spvgate_report {
+    // `sizeof(spvgate_report)`.
+    uint32_t size;
+    // The `spvgate_status` that the call returned.
+    int32_t status;
+    // The stable name of the broken rule, or "". It lasts as long as the library is loaded.
+    // In a build without names, this and `vuid` are "", and the message gives a code for `spvgate --explain`.
+    const char *rule;
+    // The most scratch that was in use at once, in bytes.
+    size_t scratch_used;
+    // The offending instruction, in words from the start of the module. Zero for the header or the whole module.
+    uint32_t word_offset;
+    // Whether the broken rule is one that spirv-val lacks: 1 or 0.
+    uint32_t is_stricter;
+    // The Vulkan valid-usage id of the broken rule, or "".
+    char vuid[SPVGATE_VUID_SIZE];
+    // For `spvgate_message`.
+    size_t internal[16];
+} spvgate_report;
+
+// What holds for the whole module.
+typedef struct spvgate_module {
+    // `sizeof(spvgate_module)`.
+    uint32_t size;
+    // The entry points that were asked for.
+    uint32_t entry_point_count;
+    // The specialization constants that have a SpecId. A pipeline may set them for any entry point.
+    uint32_t constant_count;
+    // The SPIR-V extensions that it declares.
+    uint32_t extension_count;
+    // The capabilities that it declares.
+    size_t capability_count;
+    // Their numbers.
+    const uint32_t *capabilities;
+} spvgate_module;
+
+// What one entry point needs.
+typedef struct spvgate_entry_point {
+    // `sizeof(spvgate_entry_point)`.
+    uint32_t size;
+    // A `VkShaderStageFlagBits`, or zero for a kernel.
+    uint32_t stage;
+    // The name. It is untrusted, and need not be UTF-8.
+    const char *name;
+    // SPIR-V's number for the stage.
+    uint32_t execution_model;
+    // Zeros if it has none, or specialization is left open and decides it.
+    uint32_t workgroup_size[3];
+    // The Workgroup memory that it uses.
+    uint32_t shared_bytes;
+    // The first byte of the push constants that it uses.
+    uint32_t push_constant_offset;
+    // Their bytes, or zero.
+    uint32_t push_constant_size;
+    // The descriptors that it uses.
+    uint32_t binding_count;
+    // Its inputs.
+    uint32_t input_count;
+    // Its outputs.
+    uint32_t output_count;
+} spvgate_entry_point;
+
+// A descriptor, or an array of them, that an entry point uses.
+typedef struct spvgate_binding {
+    // `sizeof(spvgate_binding)`.
+    uint32_t size;
+    // The variable.
+    uint32_t id;
+    // The descriptor set.
+    uint32_t set;
+    // The binding in that set.
+    uint32_t binding;
+    // The plainest `VkDescriptorType` that serves.
+    uint32_t descriptor_type;
+    // Zero for a runtime array, or one whose length is left open.
+    uint32_t count;
+    // Whether it is storage that is not NonWritable: 1 or 0.
+    uint32_t is_writable;
+} spvgate_binding;
+
+// An input or an output: a variable, or a member of one. An array level for each vertex or primitive is left out.
+typedef struct spvgate_varying {
+    // `sizeof(spvgate_varying)`.
+    uint32_t size;
+    // The variable.
+    uint32_t id;
+    // The member's index, or `SPVGATE_NONE`.
+    uint32_t member;
+    // SPIR-V's number for the built-in, or `SPVGATE_NONE`.
+    uint32_t built_in;
+    // Its first location, or `SPVGATE_NONE`.
+    uint32_t location;
+    // How many locations it takes.
+    uint32_t location_count;
+    // Its first component in each.
+    uint32_t component;
+    // A fragment output's Index.
+    uint32_t index;
+    // A `spvgate_scalar`.
+    uint32_t scalar;
+    // A scalar's bits.
+    uint32_t width;
+    // The components of a vector or of a matrix's column. One for a scalar.
+    uint32_t rows;
+    // One, unless it is a matrix.
+    uint32_t columns;
+    // The elements of an array, zero if that is left open, or `SPVGATE_NONE` for any other type.
+    uint32_t elements;
+    // 1 or 0.
+    uint32_t is_patch;
+    // 1 or 0.
+    uint32_t is_per_primitive;
+} spvgate_varying;
+
+// A specialization constant.
+typedef struct spvgate_constant {
+    // `sizeof(spvgate_constant)`.
+    uint32_t size;
+    // Its result id.
+    uint32_t id;
+    // Its SpecId.
+    uint32_t constant_id;
+    // A `spvgate_scalar`.
+    uint32_t scalar;
+    // Its bits.
+    uint32_t width;
+    // The bytes that a map entry must have for it, or zero for an array.
+    uint32_t value_size;
+    // The value that the module gives it.
+    uint64_t default_bits;
+    // The value that it was checked with.
+    uint64_t value_bits;
+} spvgate_constant;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
 // The library's version, such as "0.1.0".
 const char *spvgate_version(void);
+
+// A scratch size that suffices for `spvgate_admit` on any module of this length with so many specialization values,
+// under the default work budget. Real modules use little more than they do in `spvgate_validate`.
+size_t spvgate_admit_scratch_bound(size_t code_size, size_t value_count);
+
+// Like `spvgate_validate_bytes`, and also checks the module against the request. `SPVGATE_OK` alone admits it.
+//
+// `options` may be null if the request has a device. `reflection`, unless it is null, gets what an admitted module
+// needs, or else null. That lives in the scratch, and is valid until the scratch is changed or freed.
+//
+// # Safety
+// As for `spvgate_validate`. Nothing that the request points to overlaps the scratch.
+spvgate_status spvgate_admit(const void *code,
+                             size_t code_size,
+                             const struct spvgate_options *options,
+                             const struct spvgate_request *request,
+                             void *scratch,
+                             size_t scratch_size,
+                             struct spvgate_report *report,
+                             const struct spvgate_reflection **reflection);
+
+// Checks that the entry points of these reflections, in any order, are the stages of one graphics pipeline, and that
+// each input has a matching output in the stage before. Admit each module with a scratch of its own.
+//
+// `device`, `report` and `faulty` may be null. After `SPVGATE_INVALID`, `faulty` has the index of the module at fault.
+//
+// # Safety
+// `reflections` has `count` pointers from `spvgate_admit` that are still valid.
+spvgate_status spvgate_link(const struct spvgate_reflection *const *reflections,
+                            size_t count,
+                            const struct spvgate_device *device,
+                            struct spvgate_report *report,
+                            size_t *faulty);
+
+// Starts a device with nothing enabled, and the least limits that its version requires.
+//
+// `api_version` is packed as in Vulkan. It is the lower of the application's and the physical device's.
+//
+// # Safety
+// `device` is null or writable.
+spvgate_status spvgate_device_init(struct spvgate_device *device, uint32_t api_version);
+
+// Enables a feature such as "shaderInt64", or an extension such as "VK_KHR_spirv_1_4".
+//
+// An extension that does not bear on shaders is passed over. Any other unknown name is `SPVGATE_ERROR_UNKNOWN_VALUE`.
+//
+// # Safety
+// `device` is null or writable, and `name` is null or a C string.
+spvgate_status spvgate_device_enable(struct spvgate_device *device, const char *name);
+
+// Sets a limit such as "maxComputeSharedMemorySize". The elements of an array end in X, Y or Z, and a negative value
+// is cast. A limit that does not bear on shaders is `SPVGATE_ERROR_UNKNOWN_VALUE`.
+//
+// # Safety
+// `device` is null or writable, and `name` is null or a C string.
+spvgate_status spvgate_device_set_limit(struct spvgate_device *device, const char *name, uint32_t value);
+
+// Reads a Vulkan struct and its `pNext` chain. Call it with the `VkDeviceCreateInfo`, for the features and extensions,
+// and with a filled `VkPhysicalDeviceProperties2`, for the limits. Structs that do not bear on shaders are passed over.
+//
+// # Safety
+// `device` is null or writable, and `chain` is null or valid by Vulkan's rules.
+spvgate_status spvgate_device_read(struct spvgate_device *device, const void *chain);
+
+// The counts and the capabilities.
+//
+// # Safety
+// `reflection` is still valid, and `out` is writable and has its `size` set.
+spvgate_status spvgate_reflect_module(const struct spvgate_reflection *reflection, struct spvgate_module *out);
+
+// An entry point, in the module's order.
+//
+// # Safety
+// `reflection` is still valid, and `out` is writable and has its `size` set.
+spvgate_status spvgate_reflect_entry_point(const struct spvgate_reflection *reflection,
+                                           uint32_t entry,
+                                           struct spvgate_entry_point *out);
+
+// One of an entry point's descriptors, which are in the order of their sets and bindings.
+//
+// # Safety
+// `reflection` is still valid, and `out` is writable and has its `size` set.
+spvgate_status spvgate_reflect_binding(const struct spvgate_reflection *reflection,
+                                       uint32_t entry,
+                                       uint32_t index,
+                                       struct spvgate_binding *out);
+
+// One of an entry point's inputs, which are in the order of their locations, with the built-ins last.
+//
+// # Safety
+// `reflection` is still valid, and `out` is writable and has its `size` set.
+spvgate_status spvgate_reflect_input(const struct spvgate_reflection *reflection,
+                                     uint32_t entry,
+                                     uint32_t index,
+                                     struct spvgate_varying *out);
+
+// One of an entry point's outputs, in the same order.
+//
+// # Safety
+// `reflection` is still valid, and `out` is writable and has its `size` set.
+spvgate_status spvgate_reflect_output(const struct spvgate_reflection *reflection,
+                                      uint32_t entry,
+                                      uint32_t index,
+                                      struct spvgate_varying *out);
+
+// A specialization constant, in the module's order.
+//
+// # Safety
+// `reflection` is still valid, and `out` is writable and has its `size` set.
+spvgate_status spvgate_reflect_constant(const struct spvgate_reflection *reflection,
+                                        uint32_t index,
+                                        struct spvgate_constant *out);
+
+// The name of a SPIR-V extension that the module declares, or null past the last.
+//
+// # Safety
+// `reflection` is still valid.
+const char *spvgate_reflect_extension(const struct spvgate_reflection *reflection, uint32_t index);
 
 // The `spvgate_env` with a name such as "vulkan1.3", or zero if there is none.
 //

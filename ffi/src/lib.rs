@@ -8,6 +8,8 @@
 #![deny(missing_docs, clippy::undocumented_unsafe_blocks)]
 #![cfg_attr(not(test), deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
+#[cfg(feature = "admission")]
+mod admission;
 mod env;
 mod options;
 mod pointers;
@@ -16,6 +18,8 @@ mod status;
 mod text;
 mod validate;
 
+#[cfg(feature = "admission")]
+pub use admission::{admit::*, device::*, reflection::*};
 pub use {env::*, options::*, report::*, status::*, validate::*};
 
 // Tests and debug builds unwind, which only `std` can do.

@@ -23,10 +23,10 @@ fn complaint(output: &Output) -> String {
 /// Checks one twin with the tools in `prefix/bin`.
 pub fn check(prefix: &Path, case: &Case, twin: &Twin) -> Result<()> {
     check_words(&prefix.join("bin/spirv-as"), twin)?;
-    // spirv-val has no WebGPU environment, misspells --max-struct-depth and misreads --max-switch-branches.
+    // spirv-val has no devices and no WebGPU environment, misspells --max-struct-depth and misreads --max-switch-branches.
     let (limits, usual) = (twin.header.options.limits, spvgate::Limits::UNIVERSAL);
     let sets_either = (limits.struct_depth, limits.switch_branches) != (usual.struct_depth, usual.switch_branches);
-    if twin.header.options.env.api() == Api::WebGpu || sets_either {
+    if twin.header.options.env.api() == Api::WebGpu || sets_either || twin.header.asked.is_some() {
         return Ok(());
     }
     check_verdict(&prefix.join("bin/spirv-val"), case, twin)

@@ -54,7 +54,10 @@ pub fn check_twins(cases: &[Case], check: impl Fn(&Case, &Twin) -> Result<()> + 
 }
 
 pub fn outcome(twin: &Twin, options: &Options) -> Outcome {
-    Validator::new().validate_bytes(&twin.bytes(), options).outcome
+    match &twin.header.asked {
+        Some(asked) => asked.outcome(&twin.module.words, options, asked.device(options).as_ref()),
+        None => Validator::new().validate_bytes(&twin.bytes(), options).outcome,
+    }
 }
 
 /// An outcome in the case's own names.

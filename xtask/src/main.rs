@@ -1,5 +1,6 @@
 //! Project chores, run as `cargo xtask`.
 
+mod device;
 mod footprint;
 mod grammar;
 mod header;
@@ -13,6 +14,11 @@ use std::path::{Path, PathBuf};
 
 #[derive(Parser)]
 enum Task {
+    /// Regenerates the tables of device features, limits and requirements.
+    Device {
+        /// The Vulkan registry, vk.xml.
+        xml: PathBuf,
+    },
     /// Regenerates the core's grammar tables from the Khronos JSON grammars.
     Grammar {
         /// A SPIRV-Headers checkout, or a folder that holds its JSON grammars.
@@ -57,6 +63,7 @@ fn write_generated(file: &str, text: &str, task: &str, check: bool) -> anyhow::R
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Device { xml } => device::generate(&xml),
         Task::Grammar { dir, revision } => grammar::generate(&dir, revision),
         Task::Rules { check } => rules::generate(check),
         Task::Header { check } => header::generate(check),

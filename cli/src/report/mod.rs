@@ -3,6 +3,7 @@
 mod causes;
 mod diagnostic;
 mod listing;
+mod reflection;
 
 use crate::arguments::{Arguments, Format};
 use crate::check::{Checked, Finding, Status};
@@ -19,7 +20,7 @@ pub struct Printout {
 
 /// A line of `--format json`.
 #[derive(Default, Serialize)]
-struct Record {
+struct Record<'r> {
     file: String,
     outcome: &'static str,
     rule: Option<&'static str>,
@@ -27,6 +28,22 @@ struct Record {
     word_offset: Option<u32>,
     message: Option<String>,
     scratch_bytes: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reflection: Option<reflection::Module<'r>>,
+}
+
+/// What `--reflect` alone prints for a file.
+#[derive(Serialize)]
+struct Reflected<'r> {
+    file: String,
+    #[serde(flatten)]
+    module: reflection::Module<'r>,
+}
+
+fn reflected(Checked { path, finding }: &Checked) -> Option<String> {
+    let Finding::Validated { reflection: Some(found), .. } = finding else { return None };
+    let reflected = Reflected { file: path.to_string_lossy().into(), module: reflection::module(found) };
+    Some(serde_json::to_string_pretty(&reflected).expect("a reflection is plain data") + "\n")
 }
 
 /// Text that a terminal shows and does not obey.
@@ -52,11 +69,15 @@ pub fn error(message: &str) -> String {
 
 pub fn printout(checked: &Checked, arguments: &Arguments) -> Printout {
     let (stdout, stderr) = match arguments.format {
-        Format::Text => (String::new(), text(checked, arguments).map(|text| text + "\n\n").unwrap_or_default()),
+        Format::Text => (
+            reflected(checked).unwrap_or_default(),
+            text(checked, arguments).map(|text| text + "\n\n").unwrap_or_default(),
+        ),
         Format::Json => {
             (serde_json::to_string(&record(checked, arguments)).expect("a record is plain data") + "\n", String::new())
         }
     };
+    let stdout = if arguments.reflect { reflection::ascii(&stdout) } else { stdout };
     Printout { status: checked.finding.status(), stdout, stderr }
 }
 
@@ -69,7 +90,8 @@ fn text(Checked { path, finding }: &Checked, arguments: &Arguments) -> Option<St
     Some(match finding {
         Finding::Unreadable(error) => about_file(format!("cannot read the file: {error}"), None),
         Finding::NotAModule(found) => about_file(found.cause.clone(), Some(found.help)),
-        Finding::Validated { bytes, report } => match report.outcome {
+        Finding::WrongCall(message) => about_file(escaped(message), None),
+        Finding::Validated { bytes, report, .. } => match report.outcome {
             Outcome::Valid => return None,
             Outcome::Undecided(reason) => about_file(format!("undecided: {reason}"), None),
             Outcome::Invalid(found) => diagnostic::text(&file(), bytes, &found, arguments.options.env),
@@ -77,12 +99,14 @@ fn text(Checked { path, finding }: &Checked, arguments: &Arguments) -> Option<St
     })
 }
 
-fn record(Checked { path, finding }: &Checked, arguments: &Arguments) -> Record {
+fn record<'r>(Checked { path, finding }: &'r Checked, arguments: &Arguments) -> Record<'r> {
     let mut record = Record { file: path.to_string_lossy().into(), ..Record::default() };
     (record.outcome, record.message) = match finding {
         Finding::Unreadable(error) => ("undecided", Some(format!("cannot read the file: {error}"))),
         Finding::NotAModule(found) => ("invalid", Some(format!("{}; {}", found.cause, found.help))),
-        Finding::Validated { bytes, report } => {
+        Finding::WrongCall(message) => ("undecided", Some(message.clone())),
+        Finding::Validated { bytes, report, reflection } => {
+            record.reflection = reflection.as_deref().map(reflection::module);
             record.scratch_bytes = report.scratch_used;
             match report.outcome {
                 Outcome::Valid => ("valid", None),

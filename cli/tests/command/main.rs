@@ -1,6 +1,7 @@
 //! Runs the built command as its users do.
 
 mod calls;
+mod devices;
 mod diagnostics;
 mod files;
 

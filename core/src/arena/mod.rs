@@ -7,6 +7,8 @@ mod sort;
 mod temp;
 
 pub(crate) use map::Map;
+#[cfg(feature = "admission")]
+pub(crate) use raw::Lender;
 pub(crate) use raw::{Arena, Handle, List, Slot, Temp};
 pub(crate) use sort::{reverse, sort_by};
 pub(crate) use temp::{Column, Stack};

@@ -212,6 +212,33 @@ impl<'t, 'a> Temp<'t, 'a> {
     }
 }
 
+/// Hands out room that outlives the arena, for as long as the scratch is borrowed.
+#[cfg(feature = "admission")]
+#[derive(Clone, Copy)]
+pub(crate) struct Lender<'s, 'a>(Arena<'a>, PhantomData<Cell<&'s ()>>);
+
+#[cfg(feature = "admission")]
+impl Arena<'_> {
+    /// [`Self::with`], for work whose result lives in the scratch.
+    #[inline(always)]
+    pub fn lending<'s, I, R>(
+        scratch: &'s mut [MaybeUninit<u8>],
+        input: &I,
+        work: impl for<'a> FnOnce(Arena<'a>, Lender<'s, 'a>, &'a I) -> R,
+    ) -> R {
+        Self::with(scratch, input, |arena, input| work(arena, Lender(arena, PhantomData), input))
+    }
+}
+
+#[cfg(feature = "admission")]
+impl<'s> Lender<'s, '_> {
+    #[inline(always)]
+    pub fn slice<T: 's>(self, count: usize, value: impl FnMut(usize) -> T) -> Check<&'s mut [T]> {
+        // SAFETY: reserved room is aligned and never handed out again, and the scratch is borrowed for all of `'s`.
+        Ok(unsafe { fill(self.0.reserve(count)?, count, value) })
+    }
+}
+
 /// A growing array. When it moves, slices taken earlier stay readable but no longer follow it.
 pub(crate) struct List<'a, T> {
     /// Room for `capacity` values, of which the first `len` are initialised.

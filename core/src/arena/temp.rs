@@ -82,3 +82,11 @@ impl<'t> Temp<'t, '_> {
         Ok(Stack { items: self.slice(capacity as usize, |_| T::default())?, len: 0 })
     }
 }
+
+#[cfg(feature = "admission")]
+impl<'s> super::Lender<'s, '_> {
+    #[inline(always)]
+    pub fn stack<T: Copy + Default + 's>(self, capacity: u32) -> Check<Stack<'s, T>> {
+        Ok(Stack { items: self.slice(capacity as usize, |_| T::default())?, len: 0 })
+    }
+}

@@ -5,7 +5,7 @@ use defmt::{Format, Formatter, write};
 
 impl Format for Diagnostic {
     fn format(&self, out: Formatter) {
-        let Self { rule, offset, args } = *self;
+        let Self { rule, offset, args, .. } = *self;
         match rule.name() {
             "" => write!(out, "rule {=u32:#010x}", rule.code()),
             name => name.format(out),

@@ -70,6 +70,8 @@ impl Rule {
     /// | `{env}`, `{Extension}` | an environment or an extension |
     /// | `{Op}`, `{StorageClass}` or any other [`Kind`](crate::grammar::Kind) | the name of that value |
     /// | `{operand}` | the name of the value in the next place, of the kind in this one |
+    /// | `{signed}`, `{feature}`, `{limit}`, `{descriptor}` | a signed number, or a name from Vulkan |
+    /// | `{SPIR-V extension}`, `{capability needs}`, `{extension needs}` | a declaration, or what enables it on a device |
     pub fn message(&self) -> &'static str {
         self.part(2)
     }
@@ -120,12 +122,39 @@ pub struct Diagnostic {
     pub offset: u32,
     /// One value for each placeholder of the rule's message.
     pub args: [u32; 4],
+    #[cfg(feature = "admission")]
+    pub(crate) is_specialized: bool,
 }
 
 impl Diagnostic {
+    #[inline(always)]
+    pub(crate) const fn new(rule: &'static Rule, offset: u32, args: [u32; 4]) -> Self {
+        Self {
+            rule,
+            offset,
+            args,
+            #[cfg(feature = "admission")]
+            is_specialized: false,
+        }
+    }
+
+    /// Whether the module is valid as it stands, and breaks the rule only with the values of its specialization constants.
+    pub const fn is_specialized(&self) -> bool {
+        #[cfg(feature = "admission")]
+        return self.is_specialized;
+        #[cfg(not(feature = "admission"))]
+        false
+    }
+
+    fn vuid_template(&self) -> Option<&'static str> {
+        self.rule
+            .vuid()
+            .or(self.is_specialized().then_some("VUID-VkPipelineShaderStageCreateInfo-pSpecializationInfo-06849"))
+    }
+
     /// The Vulkan valid-usage id, if the rule has one.
     pub fn vuid(&self) -> Option<Vuid> {
-        self.rule.vuid().map(|_| Vuid(*self))
+        self.vuid_template().map(|_| Vuid(*self))
     }
 
     /// The message alone, with its values filled in.

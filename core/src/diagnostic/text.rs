@@ -96,6 +96,8 @@ impl Message {
                     "env" => out.write_str(Env::from_number(value).map_or("", Env::name))?,
                     "Extension" => out.write_str(Extension(value as u16).name())?,
                     "operand" => enumerant(out, Kind(value as u8), args.next().unwrap_or_default())?,
+                    #[cfg(feature = "admission")]
+                    name if crate::admission::text::fill(out, name, value)? => {}
                     kind => enumerant(out, Kind::named(kind).ok_or(fmt::Error)?, value)?,
                 }
             }
@@ -103,6 +105,7 @@ impl Message {
             rule.write_name(out)?;
             args.iter().try_for_each(|value| decimal(out, " ", *value))?;
         }
+        out.write_str(if self.0.is_specialized() { ", once specialized" } else { "" })?;
         out.write_str(if rule.is_stricter() { " (stricter than spirv-val)" } else { "" })
     }
 }
@@ -111,10 +114,12 @@ impl Vuid {
     /// Writes what `Display` does, without `core::fmt`'s machinery.
     pub fn write_to(&self, out: &mut impl Write) -> fmt::Result {
         let [built_in, .., last] = self.0.args;
-        for (plain, placeholder) in pieces(self.0.rule.vuid().unwrap_or_default()) {
+        for (plain, placeholder) in pieces(self.0.vuid_template().unwrap_or_default()) {
             out.write_str(plain)?;
             match placeholder {
                 "BuiltIn" => out.write_str(BuiltIn(built_in).name())?,
+                #[cfg(feature = "admission")]
+                "CreateInfo" => out.write_str(crate::admission::text::create_info(last))?,
                 "number" => number::<10>(out, last, 5)?,
                 _ => {}
             }

@@ -19,6 +19,8 @@ mod sets;
 mod tables;
 
 pub use constants::*;
+#[cfg(feature = "admission")]
+pub(crate) use rows::Names;
 pub use sets::ExtSet;
 use tables::*;
 

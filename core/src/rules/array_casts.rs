@@ -40,7 +40,8 @@ pub(crate) fn with_matrix(cx: &Context, inst: &Inst) -> Check {
     let ([value], constructs) = (inst.args(), inst.op == Op::CompositeConstructCoopMatQCOM);
     let (matrix, array) = if constructs { (inst.ty, cx.type_of(value)) } else { (cx.type_of(value), inst.ty) };
     let [_, scope, rows, columns, role] = matrix.args().map(|id| cx.integer(id).map(|value| value as u32));
-    let (length, is_factor) = match role.map(Use) {
+    let [.., role_id] = matrix.args::<5>();
+    let (length, is_factor) = match role.filter(|_| !cx.is_spec_constant(role_id)).map(Use) {
         Some(Use::MatrixAKHR) => (columns, true),
         Some(Use::MatrixBKHR) => (rows, true),
         Some(Use::MatrixAccumulatorKHR) => (columns, false),

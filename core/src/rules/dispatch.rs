@@ -363,6 +363,9 @@ pub(crate) fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) ->
     if facts.plan.traits.has(Traits::UNIQUE) {
         types::unique(cx, &inst)?;
     }
+    if let Some(specializer) = cx.specializer().filter(|_| facts.plan.traits.has(Traits::SPEC_CONSTANT)) {
+        specializer.define(cx, &inst)?;
+    }
     if is_unusual { defined_value(cx, &[], inst.result) } else { Ok(()) }
 }
 

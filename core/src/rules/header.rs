@@ -17,7 +17,7 @@ const NEWEST_MINOR: u32 = 6;
 
 #[cold]
 fn broken(rule: &'static Rule, args: &[u32]) -> Diagnostic {
-    Diagnostic { rule, offset: 0, args: crate::decode::first(args) }
+    Diagnostic::new(rule, 0, crate::decode::first(args))
 }
 
 /// Runs before any scratch is used, so that what is plainly no module is refused at once.

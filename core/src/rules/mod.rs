@@ -1,9 +1,11 @@
 //! The rules, by topic. `dispatch` says which check each opcode takes.
 
 pub(crate) mod dispatch;
-mod prelude;
+pub(crate) mod prelude;
 
 use crate::Rule;
+#[cfg(feature = "admission")]
+use crate::admission;
 
 /// A group of related rules.
 #[derive(Clone, Copy, Debug)]
@@ -16,8 +18,8 @@ pub struct Topic {
 }
 
 macro_rules! topics {
-    ($($first:ident $(::$second:ident)?,)*) => {
-        &[$(Topic { name: concat!(stringify!($first) $(, "/", stringify!($second))?), rules: $first$(::$second)?::RULES }),*]
+    ($($(#[$only:meta])? $first:ident $(::$more:ident)*,)*) => {
+        &[$($(#[$only])? Topic { name: concat!(stringify!($first) $(, "/", stringify!($more))*), rules: $first$(::$more)*::RULES }),*]
     };
 }
 
@@ -63,6 +65,26 @@ pub(crate) mod vendor;
 pub(crate) mod views;
 
 static TOPICS: &[Topic] = topics![
+    #[cfg(feature = "admission")]
+    admission::checks,
+    #[cfg(feature = "admission")]
+    admission::checks::code,
+    #[cfg(feature = "admission")]
+    admission::checks::interfaces,
+    #[cfg(feature = "admission")]
+    admission::checks::modes,
+    #[cfg(feature = "admission")]
+    admission::checks::resources,
+    #[cfg(feature = "admission")]
+    admission::checks::workgroups,
+    #[cfg(feature = "admission")]
+    admission::layout,
+    #[cfg(feature = "admission")]
+    admission::pipeline,
+    #[cfg(feature = "admission")]
+    admission::reflect,
+    #[cfg(feature = "admission")]
+    admission::specialize,
     annotations,
     arithmetic,
     array_casts,

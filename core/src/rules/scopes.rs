@@ -43,7 +43,7 @@ const WITH_SUBGROUP_BARRIERS_ONLY: Conditions = Conditions::VERTEX
 /// The word that a scope or semantics operand stands for, or `None` if it is not known yet.
 pub(crate) fn word(cx: &Context, id: Id) -> Check<Option<u32>> {
     let value = cx.integer32(id);
-    if value.is_none() {
+    if value.is_none() || cx.fixed_integer(id).is_none() {
         require!(cx, cx.type_of(id).is(Class::INT32), ScopeOrSemanticsIsInt32, id);
         let may_specialize = cx.has(Capability::CooperativeMatrixNV) && cx.is_constant(id);
         require!(cx, !cx.is_shader() || may_specialize, ScopeOrSemanticsIsFixed, id);

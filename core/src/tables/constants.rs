@@ -1,13 +1,31 @@
 //! The values of integer constants.
 
-use super::{Context, Type};
+use super::{Context, Inst, Type};
 use crate::DescriptorLayout;
+use crate::arena::Check;
 use crate::class::Class;
 use crate::decode::{self, Id};
 use crate::grammar::Op;
 
-impl Context<'_> {
-    /// The value of an integer scalar of at most 64 bits, if specialization cannot change it.
+/// Knows the values of specialization constants. Only a caller that gives one links the code behind it.
+pub(crate) trait Specializer<'a> {
+    /// Takes note of a specialization constant whose instruction has been checked.
+    fn define(&self, cx: &Context<'a>, inst: &Inst<'a>) -> Check;
+
+    /// As [`Context::integer`], for a specialization constant or for a component of one.
+    fn integer(&self, cx: &Context<'a>, id: Id, component: Option<u32>) -> Option<u64>;
+}
+
+impl<'a> Context<'a> {
+    #[inline(always)]
+    pub fn specializer(&self) -> Option<&'a dyn Specializer<'a>> {
+        #[cfg(feature = "admission")]
+        return self.specializer.get();
+        #[cfg(not(feature = "admission"))]
+        None
+    }
+
+    /// The value of an integer scalar of at most 64 bits, if specialization cannot change it or has been applied.
     /// A value narrower than 32 bits is as the module extends it to 32.
     #[inline]
     pub fn integer(&self, id: Id) -> Option<u64> {
@@ -19,8 +37,22 @@ impl Context<'_> {
             Op::Constant => Some(u64::from(low) | if ty.width > 32 { u64::from(high) << 32 } else { 0 }),
             Op::ConstantNull => Some(0),
             Op::ConstantSizeOfEXT => Some(self.descriptor_layout(self.ty(low)).size.into()).filter(|&size| size != 0),
+            Op::SpecConstant | Op::SpecConstantOp => self.specializer()?.integer(self, id, None),
             _ => None,
         }
+    }
+
+    /// As [`Self::integer`], where a rule admits only a value that specialization cannot change.
+    #[inline]
+    pub fn fixed_integer(&self, id: Id) -> Option<u64> {
+        self.integer(id).filter(|_| self.specializer().is_none() || !self.is_spec_constant(id))
+    }
+
+    /// The length of an array, unless specialization can change it.
+    #[inline]
+    pub fn fixed_length(&self, ty: &Type) -> Option<u32> {
+        let [_, length] = ty.args();
+        (ty.op == Op::TypeArray && !self.is_spec_constant(length)).then_some(ty.count)
     }
 
     /// As [`Self::integer`], read as two's complement whatever the type's signedness.

@@ -101,7 +101,7 @@ pub(crate) struct Restriction<'a> {
 
 #[derive(Default)]
 pub(crate) struct Functions<'a> {
-    pub(super) all: List<'a, &'a Function<'a>>,
+    pub all: List<'a, &'a Function<'a>>,
     pub entry_points: List<'a, EntryPoint<'a>>,
     /// The constant that is decorated WorkgroupSize, or zero.
     pub workgroup_size: Cell<Id>,

@@ -11,6 +11,8 @@ mod types;
 mod variables;
 mod verdict;
 
+#[cfg(feature = "admission")]
+pub(crate) use constants::Specializer;
 pub(crate) use decorations::{Applied, Decorations, GROUP, Kinds, kinds};
 pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, Modes, NO_BLOCK};
 pub(crate) use ids::{Def, Flags};
@@ -54,6 +56,8 @@ pub(crate) struct State<'a> {
     pub at_end: List<'a, u32>,
     pub source_pieces: List<'a, SourcePiece<'a>>,
     pub verdict: verdict::Verdict,
+    #[cfg(feature = "admission")]
+    pub specializer: Cell<Option<&'a dyn Specializer<'a>>>,
 }
 
 impl<'a> core::ops::Deref for Context<'a> {

@@ -382,7 +382,13 @@ impl<'a> Context<'a> {
             Op::TypeMatrix => ty.sequence(Class::MATRIX, self.ty(first), second, Holds::MATRIX),
             Op::TypeCooperativeMatrixKHR => ty.sequence(Class::COOP_MATRIX_KHR, self.ty(first), 0, Holds::COOP_MATRIX),
             Op::TypeCooperativeMatrixNV => ty.sequence(Class::COOP_MATRIX_NV, self.ty(first), 0, Holds::COOP_MATRIX),
-            Op::TypeArray => ty.sequence(Class::ARRAY, self.ty(first), self.length(second), Holds::NONE),
+            Op::TypeArray => {
+                ty.sequence(Class::ARRAY, self.ty(first), self.length(second), Holds::NONE);
+                // A rule that asks for a class of one length is not met by specializing.
+                if self.specializer().is_some() && self.is_spec_constant(second) {
+                    ty.class = ty.class.count(0);
+                }
+            }
             Op::TypeRuntimeArray => {
                 ty.sequence(Class::OTHER_SHAPE, self.ty(first), 0, Holds::RUNTIME_ARRAY | Holds::NOT_NULLABLE)
             }

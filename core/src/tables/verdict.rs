@@ -25,7 +25,7 @@ impl Context<'_> {
     #[inline(always)]
     pub fn diagnostic<const N: usize>(&self, rule: &'static Rule, args: [u32; N]) -> Diagnostic {
         const { assert!(N <= 4) };
-        Diagnostic { rule, offset: self.at.get(), args: crate::decode::first(&args) }
+        Diagnostic::new(rule, self.at.get(), crate::decode::first(&args))
     }
 
     /// Notes a broken rule. A stricter rule gives way to any other, so that it is reported only where

@@ -1,5 +1,6 @@
 //! The words after a case's rule name.
 
+use super::Asked;
 use crate::assembler::word;
 use crate::flags::FLAGS;
 use anyhow::{Context, Error, Result, bail};
@@ -29,6 +30,8 @@ pub struct Header {
     pub trailing: usize,
     /// spirv-val wrongly refuses the passing twin.
     pub reference_refuses: bool,
+    /// A device, values or a pipeline to admit the module for.
+    pub asked: Option<Asked>,
 }
 
 impl Header {
@@ -42,6 +45,9 @@ impl Header {
 
     fn add(&mut self, token: &str) -> Result<()> {
         let (key, value) = token.split_once('=').unwrap_or((token, ""));
+        if Asked::add(&mut self.asked, token)? {
+            return Ok(());
+        }
         if let Some(flag) = key.strip_prefix("--") {
             let (_, field, _) = FLAGS.iter().find(|(name, ..)| *name == flag).context("unknown flag")?;
             field.set(&mut self.options, value).map_err(Error::msg)?;

@@ -3,11 +3,13 @@
 mod boilerplate;
 mod header;
 mod names;
+mod request;
 mod section;
 
 use crate::assembler::{self, Instruction, Module, text};
 use anyhow::{Context, Result, bail, ensure};
 pub use header::Header;
+pub use request::Asked;
 use std::collections::HashMap;
 use std::fmt;
 

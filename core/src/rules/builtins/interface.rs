@@ -147,7 +147,7 @@ fn mesh_output(cx: &Context, entry: &EntryPoint, variable: &Variable, site: Site
             let vuid = if site.ty.op == Op::TypeArray { array_vuid } else { block_vuid };
             require!(
                 cx,
-                data.op == Op::TypeArray && data.count == primitives,
+                cx.fixed_length(data) == Some(primitives),
                 MeshArrayFitsPrimitives,
                 other,
                 variable.id,

@@ -157,10 +157,12 @@ fn unlisted(cx: &Context, Site { built_in, id, owner, .. }: Site) -> Check {
 }
 
 #[inline(always)]
-fn fits(row: &Row, ty: &Type) -> bool {
+fn fits(cx: &Context, row: &Row, ty: &Type) -> bool {
     let (is_shaped, inner) = match row.form {
         Form::Plain => (true, ty),
-        Form::Array(length) => (ty.op == Op::TypeArray && (length == 0 || ty.count == length.into()), ty.element()),
+        Form::Array(length) => {
+            (ty.op == Op::TypeArray && (length == 0 || cx.fixed_length(ty) == Some(length.into())), ty.element())
+        }
     };
     is_shaped && inner.is(row.class) && (inner.op != Op::TypeMatrix || inner.element().count == 3)
 }
@@ -181,7 +183,7 @@ fn definition(cx: &Context, site: Site, row: &Row) -> Check {
         matches!(built_in, Is::SubgroupId | Is::NumSubgroups | Is::SubgroupSize | Is::SubgroupLocalInvocationId)
             || (Is::SubgroupEqMask.0..=Is::SubgroupLtMask.0).contains(&built_in.0);
     require!(cx, !(is_subgroup && site.owner.is_some()), BuiltInIsNotMember, built_in, id);
-    if row.arrayed_in == Conditions::NONE && !fits(row, site.ty) {
+    if row.arrayed_in == Conditions::NONE && !fits(cx, row, site.ty) {
         cx.broken(type_rule(row), site.args(row.class.0, type_vuid))?;
     }
     match built_in {
@@ -244,8 +246,8 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
         )?;
         typed_in = mesh.other_models().when(site.built_in != BuiltIn::CullPrimitiveEXT);
     }
-    if row.arrayed_in != Conditions::NONE && !fits(row, site.ty) {
-        let is_arrayed = site.owner.is_none() && site.ty.op == Op::TypeArray && fits(row, site.ty.element());
+    if row.arrayed_in != Conditions::NONE && !fits(cx, row, site.ty) {
+        let is_arrayed = site.owner.is_none() && site.ty.op == Op::TypeArray && fits(cx, row, site.ty.element());
         forbid(typed_in.without(row.arrayed_in.when(is_arrayed)), type_rule(row), site.args(row.class.0, type_vuid))?;
     }
 

@@ -203,7 +203,9 @@ pub(crate) fn id_operands(cx: &Context, inst: &Inst) -> Check {
         };
         require!(
             cx,
-            cx.ty(first).is(Class::FLOAT) && cx.integer32(second).map(Allow).is_some_and(is_sound),
+            cx.ty(first).is(Class::FLOAT)
+                && !cx.is_spec_constant(second)
+                && cx.integer32(second).map(Allow).is_some_and(is_sound),
             FastMathDefaultOperands
         );
         return Ok(());
@@ -281,19 +283,7 @@ pub(super) fn of_entry_point(cx: &Context, entry: &EntryPoint) -> Check {
         }
     }
 
-    let size = match (size_constant, entry.function.size_mode.get()) {
-        (0, 0) => return Ok(()),
-        (0, offset) => match *cx.words_at(offset) {
-            [_, _, mode, x, y, z] if mode == ExecutionMode::LocalSize.0 => [x, y, z].map(|size| Some(size.into())),
-            [.., x, y, z] => [x, y, z].map(|id| cx.integer(id)),
-            _ => [None; 3],
-        },
-        _ if cx.op_of(size_constant) == Op::ConstantComposite => {
-            cx.definition(size_constant).args().map(|id| cx.integer(id))
-        }
-        _ => [None; 3],
-    };
-    let [Some(x), Some(y), Some(z)] = size else { return Ok(()) };
+    let [Some(x), Some(y), Some(z)] = workgroup_size(cx, entry.function) else { return Ok(()) };
     require!(cx, x != 0 && y != 0 && z != 0, WorkgroupNotEmpty);
     if modes.has(DERIVATIVE_GROUPS) {
         require!(
@@ -310,4 +300,21 @@ pub(super) fn of_entry_point(cx: &Context, entry: &EntryPoint) -> Check {
         );
     }
     Ok(())
+}
+
+/// Each dimension of an entry function's workgroup that is known.
+#[inline(always)]
+pub(crate) fn workgroup_size(cx: &Context, function: &Function) -> [Option<u64>; 3] {
+    match (cx.functions.workgroup_size.get(), function.size_mode.get()) {
+        (0, 0) => [None; 3],
+        (0, offset) => match *cx.words_at(offset) {
+            [_, _, mode, x, y, z] if mode == ExecutionMode::LocalSize.0 => [x, y, z].map(|size| Some(size.into())),
+            [.., x, y, z] => [x, y, z].map(|id| cx.integer(id)),
+            _ => [None; 3],
+        },
+        (constant, _) if cx.op_of(constant) == Op::ConstantComposite => {
+            cx.definition(constant).args().map(|id| cx.integer(id))
+        }
+        (constant, _) => [0, 1, 2].map(|axis| cx.specializer()?.integer(cx, constant, Some(axis))),
+    }
 }

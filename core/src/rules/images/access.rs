@@ -224,7 +224,7 @@ pub(crate) fn texel_pointer(cx: &Context, inst: &Inst) -> Check {
     image.coordinate(cx, coordinate, Class::INTS, needed)?;
     require!(cx, is_untyped || cx.type_of(coordinate).count == needed, TexelPointerCoordinate, coordinate, needed);
     signature::typed(cx, sample, Class::INT)?;
-    require!(cx, image.multisampled == 1 || cx.integer(sample) == Some(0), TexelPointerSampleIsZero, sample);
+    require!(cx, image.multisampled == 1 || cx.fixed_integer(sample) == Some(0), TexelPointerSampleIsZero, sample);
 
     use ImageFormat as Is;
     let is_atomic =

@@ -87,8 +87,7 @@ impl<'a> Image<'a> {
         require!(cx, count >= needed, CoordinateCoversImage, id, count, needed);
         if self.dim == Dim::SubpassData {
             let constant = cx.definition(id);
-            let is_origin =
-                matches!(constant.operands, &[x, y] if cx.integer(x) == Some(0) && cx.integer(y) == Some(0));
+            let is_origin = matches!(constant.operands, &[x, y] if cx.fixed_integer(x) == Some(0) && cx.fixed_integer(y) == Some(0));
             require!(
                 cx,
                 constant.op == Op::ConstantNull || constant.op == Op::ConstantComposite && is_origin,

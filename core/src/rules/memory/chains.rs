@@ -88,6 +88,9 @@ fn walk<'a>(cx: &Context<'a>, mut ty: &'a Type<'a>, indexes: &[Id], storage: Sto
         let value = match def.op {
             _ if is_plain => word,
             Op::Constant | Op::ConstantNull | Op::ConstantSizeOfEXT => rare!(cx, unusual_constant(cx, index, storage)?),
+            Op::SpecConstant | Op::SpecConstantOp if cx.specializer().is_some() => {
+                rare!(cx, unusual_constant(cx, index, storage).map(|_| u32::MAX)?)
+            }
             _ => u32::MAX,
         };
         ty = if ty.op == Op::TypeStruct {

@@ -172,7 +172,7 @@ pub(crate) fn multiply_add(cx: &Context, inst: &Inst) -> Check {
     if inst.ty.is(KHR) {
         let uses = [(a, Use::MatrixAKHR), (b, Use::MatrixBKHR), (c, Use::MatrixAccumulatorKHR)];
         for (&id, (matrix, needed)) in inst.operands.iter().zip(uses) {
-            require!(cx, cx.integer(matrix.usage) == Some(needed.0.into()), MatrixHasUse, id, needed);
+            require!(cx, cx.fixed_integer(matrix.usage) == Some(needed.0.into()), MatrixHasUse, id, needed);
         }
         require!(cx, result.may_be(cx, &[Use::MatrixAccumulatorKHR]), ProductIsAccumulator, inst.ty);
     }
