@@ -1,7 +1,6 @@
 //! The ways in: words or bytes, in either byte order and at any alignment.
 
 use crate::arena::{Arena, Check};
-use crate::decode::MAGIC;
 use crate::rules::header;
 use crate::tables::Context;
 use crate::{Options, Outcome, Report, Undecided};
@@ -64,15 +63,16 @@ fn run(bytes: &[u8], options: &Options, scratch: &mut [MaybeUninit<u8>]) -> Repo
     if bytes.len() > MAX_MODULE_BYTES {
         return Undecided::ModuleTooLarge.into();
     }
-    let swapped = match header::check(bytes, options) {
-        Ok(magic) => magic != MAGIC,
+    let header = match header::check(bytes, options) {
+        Ok(header) => header,
         Err(diagnostic) => return Report { outcome: Outcome::Invalid(diagnostic), scratch_used: 0 },
     };
-    Arena::with(scratch, &(bytes, options), |arena, &(bytes, options)| {
-        let cx = Context::new(arena, || native_words(&arena, bytes, swapped), options);
+    let report = Arena::with(scratch, &(bytes, options), |arena, &(bytes, options)| {
+        let cx = Context::new(arena, header, || native_words(&arena, bytes, header.is_swapped), options);
         let Ok(cx) = &cx else { return Undecided::ScratchTooSmall.into() };
         Report { outcome: cx.outcome(crate::pass::run(cx)), scratch_used: cx.arena.peak() }
-    })
+    });
+    report.unwrap_or(Undecided::ScratchTooSmall.into())
 }
 
 #[inline(always)]

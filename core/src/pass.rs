@@ -5,7 +5,7 @@ use crate::decode::{self, HEADER_WORDS, Place, Plan, Traits};
 use crate::grammar::{Entry, Op};
 use crate::rules::signature::{self, Signature};
 use crate::rules::{definitions, dispatch, gates, layout, operands, types, uses};
-use crate::tables::{Context, Flags, Inst};
+use crate::tables::{Context, Flags, Inst, Type};
 
 #[inline(never)]
 pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
@@ -105,7 +105,7 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
         return Next::Generic;
     }
     // These two tests tell the compiler what it can leave out. A quick context has both settled.
-    if !QUICK && (cx.ids.is_sparse || cx.is_quick()) {
+    if !QUICK && (cx.has_sparse_ids || cx.is_quick()) {
         core::hint::cold_path();
         return Next::Generic;
     }
@@ -144,7 +144,7 @@ pub(crate) fn step<'a, const IS_KNOWN: bool>(
     rule: impl FnOnce(&Context<'a>, &Inst<'a>) -> Check,
 ) -> Check<(Inst<'a>, bool)> {
     gates::opcode(cx, op, entry)?;
-    let mut inst = Inst { op, offset: cx.at.get(), result: 0, ty: cx.ids.no_type, operands: words };
+    let mut inst = Inst { op, offset: cx.at.get(), result: 0, ty: &Type::NONE, operands: words };
     layout::enter(cx, plan);
     let mut ty = operands::decode::<IS_KNOWN>(cx, &mut inst, plan, entry)?;
     if plan.traits.has(Traits::DECLARES_TYPE) {

@@ -42,7 +42,7 @@ pub use specialize::{MapEntry, Specialization};
 pub use structures::{Member, Structure, Target, enumerant};
 
 use crate::arena::{Arena, Check, Lender};
-use crate::decode::MAGIC;
+use crate::decode::Header;
 use crate::rules::header;
 use crate::tables::Context;
 use crate::{MAX_MODULE_BYTES, Options, Outcome, Refusal, Report, Undecided};
@@ -136,22 +136,30 @@ pub fn admit<'s>(module: &[u8], request: &Request, scratch: &'s mut [MaybeUninit
         return Admission::refused(Outcome::Undecided(Undecided::ModuleTooLarge));
     }
     let options = request.device.map_or(request.options, |device| device.applied_to(request.options));
-    let swapped = match header::check(module, &options) {
-        Ok(magic) => magic != MAGIC,
+    let header = match header::check(module, &options) {
+        Ok(header) => header,
         Err(diagnostic) => return Admission::refused(Outcome::Invalid(diagnostic)),
     };
-    Arena::lending(scratch, &(module, request, &options), |arena, lender, &(module, request, options)| {
-        let attempt = |task| attempt(arena, lender, (module, swapped), (request, options), task);
-        let mut found = attempt(if request.defer_specialization { Task::Open } else { Task::Specialized });
-        if let (Outcome::Invalid(diagnostic), true) = (found.outcome, found.may_rest_on_values) {
-            found = attempt(if request.is_specialized() { Task::PassAlone } else { Task::Open });
-            if request.is_specialized() && found.outcome == Outcome::Valid {
-                found.outcome = Outcome::Invalid(crate::Diagnostic { is_specialized: true, ..diagnostic });
-            }
+    let (size, mut left, mut scratch_used) = (scratch.len(), scratch, 0);
+    let mut attempt = |task| {
+        let spent = size - left.len();
+        let found =
+            Arena::lending(&mut left, &(module, request, &options), |arena, lender, &(module, request, options)| {
+                let found = attempt(arena, lender, (module, header), (request, options), task);
+                scratch_used = scratch_used.max(spent + arena.peak());
+                found
+            });
+        found.unwrap_or(Attempt::NO_ROOM)
+    };
+    let mut found = attempt(if request.defer_specialization { Task::Open } else { Task::Specialized });
+    if let (Outcome::Invalid(diagnostic), true) = (found.outcome, found.may_rest_on_values) {
+        found = attempt(if request.is_specialized() { Task::PassAlone } else { Task::Open });
+        if request.is_specialized() && found.outcome == Outcome::Valid {
+            found.outcome = Outcome::Invalid(crate::Diagnostic { is_specialized: true, ..diagnostic });
         }
-        let reflection = found.reflection.filter(|_| found.outcome == Outcome::Valid);
-        Admission { report: Report { outcome: found.outcome, scratch_used: arena.peak() }, reflection }
-    })
+    }
+    let reflection = found.reflection.filter(|_| found.outcome == Outcome::Valid);
+    Admission { report: Report { outcome: found.outcome, scratch_used }, reflection }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -170,20 +178,21 @@ struct Attempt<'s> {
     may_rest_on_values: bool,
 }
 
+impl Attempt<'_> {
+    const NO_ROOM: Self =
+        Self { outcome: Outcome::Undecided(Undecided::ScratchTooSmall), reflection: None, may_rest_on_values: false };
+}
+
 #[inline(never)]
 fn attempt<'s, 'a>(
     arena: Arena<'a>,
     lender: Lender<'s, 'a>,
-    (module, swapped): (&'a [u8], bool),
+    (module, header): (&'a [u8], Header),
     (request, options): (&'a Request<'a>, &'a Options),
     task: Task,
 ) -> Attempt<'s> {
-    let mut found = Attempt {
-        outcome: Outcome::Undecided(Undecided::ScratchTooSmall),
-        reflection: None,
-        may_rest_on_values: false,
-    };
-    let cx = Context::new(arena, || crate::input::native_words(&arena, module, swapped), options);
+    let mut found = Attempt::NO_ROOM;
+    let cx = Context::new(arena, header, || crate::input::native_words(&arena, module, header.is_swapped), options);
     let Ok(cx) = &cx else { return found };
     let mut work = || -> Check {
         let values = Values::install(cx, Some(request.specialization).filter(|_| task == Task::Specialized))?;

@@ -15,11 +15,10 @@ const ALIGN: usize = 8;
 /// Ties a value to one arena: no other lifetime converts to or from `'a`.
 type Brand<'a> = PhantomData<Cell<&'a ()>>;
 
-/// It holds no `Cell` itself, so the compiler knows that `base` never changes.
+/// The start of the scratch, where its [`Marks`] are.
 #[derive(Clone, Copy)]
 pub(crate) struct Arena<'a> {
     base: NonNull<u8>,
-    marks: &'a Marks,
     brand: Brand<'a>,
 }
 
@@ -75,7 +74,7 @@ impl<'a, T> Slot<'a, T> {
 
 /// The room for `count` values.
 #[cfg_attr(feature = "fast", inline(always))]
-fn bytes_for<T>(count: usize) -> usize {
+const fn bytes_for<T>(count: usize) -> usize {
     const { assert!(align_of::<T>() <= ALIGN && size_of::<T>() > 0) };
     count.saturating_mul(size_of::<T>()).saturating_add(ALIGN - 1) & !(ALIGN - 1)
 }
@@ -92,57 +91,66 @@ unsafe fn fill<'r, T>(start: NonNull<T>, count: usize, mut value: impl FnMut(usi
 }
 
 impl Arena<'_> {
-    /// Runs `work` with an arena of a fresh lifetime. `input` passes through so that it may be stored there.
+    /// Runs `work` with an arena of a fresh lifetime, unless the scratch is too small for even that.
+    /// `input` passes through so that it may be stored there.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn with<I, R>(
         scratch: &mut [MaybeUninit<u8>],
         input: &I,
         work: impl for<'a> FnOnce(Arena<'a>, &'a I) -> R,
-    ) -> R {
-        let aligned = scratch.get_mut(scratch.as_ptr().addr().wrapping_neg() % ALIGN..).unwrap_or_default();
+    ) -> Option<R> {
+        let aligned = scratch.get_mut(scratch.as_ptr().addr().wrapping_neg() % ALIGN..)?;
         // Offsets must fit a handle.
-        let size = aligned.len().min(u32::MAX as usize) & !(ALIGN - 1);
-        let base = if size == 0 { NonNull::<u64>::dangling().cast() } else { NonNull::from(aligned).cast() };
+        let (low, size) = (bytes_for::<Marks>(1), aligned.len().min(u32::MAX as usize) & !(ALIGN - 1));
         let marks = Marks {
-            low: Cell::new(0),
+            low: Cell::new(low),
             high: Cell::new(size),
             size,
-            least_free: Cell::new(size),
+            least_free: Cell::new(size.checked_sub(low)?),
             scopes: Cell::new(0),
             exhausted: Cell::new(false),
         };
-        work(Arena { base, marks: &marks, brand: PhantomData }, input)
+        let base = NonNull::from(aligned).cast::<u8>();
+        // SAFETY: the scratch is aligned, and has room for the marks.
+        unsafe { base.cast().write(marks) };
+        Some(work(Arena { base, brand: PhantomData }, input))
     }
 }
 
 impl<'a> Arena<'a> {
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn marks(&self) -> &'a Marks {
+        // SAFETY: `with` wrote them there for good.
+        unsafe { self.base.cast().as_ref() }
+    }
+
     /// The most bytes that were in use at once.
     pub fn peak(&self) -> usize {
-        self.marks.size - self.marks.least_free.get().min(self.free())
+        self.marks().size - self.marks().least_free.get().min(self.free())
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.marks.exhausted.get()
+        self.marks().exhausted.get()
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn free(&self) -> usize {
-        self.marks.high.get() - self.marks.low.get()
+        self.marks().high.get() - self.marks().low.get()
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn exhaust(&self) -> Stop {
-        self.marks.exhausted.set(true);
+        self.marks().exhausted.set(true);
         Stop::unlikely()
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn reserve<T>(&self, count: usize) -> Check<NonNull<T>> {
-        let (start, bytes) = (self.marks.low.get(), bytes_for::<T>(count));
+        let (start, bytes) = (self.marks().low.get(), bytes_for::<T>(count));
         if bytes > self.free() {
             return Err(self.exhaust());
         }
-        self.marks.low.set(start + bytes);
+        self.marks().low.set(start + bytes);
         // SAFETY: `start <= size`, so the pointer stays in the scratch.
         Ok(unsafe { self.base.add(start) }.cast())
     }
@@ -155,7 +163,7 @@ impl<'a> Arena<'a> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn put<T>(&self, value: T) -> Check<Handle<'a, T>> {
-        let offset = self.marks.low.get() as u32;
+        let offset = self.marks().low.get() as u32;
         // SAFETY: the room was just reserved.
         unsafe { self.reserve::<T>(1)?.write(value) };
         Ok(Handle(offset, PhantomData))
@@ -175,13 +183,85 @@ impl<'a> Arena<'a> {
     /// Runs `work` with room that is free again afterwards.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn temp<R>(&self, work: impl for<'t> FnOnce(Temp<'t, 'a>) -> R) -> R {
-        let (high, outer) = (self.marks.high.get(), self.marks.scopes.get());
-        self.marks.scopes.set(outer + 1);
+        let (high, outer) = (self.marks().high.get(), self.marks().scopes.get());
+        self.marks().scopes.set(outer + 1);
         let result = work(Temp { arena: self, scope: outer + 1 });
-        self.marks.least_free.set(self.marks.least_free.get().min(self.free()));
-        self.marks.high.set(high);
-        self.marks.scopes.set(outer);
+        self.marks().least_free.set(self.marks().least_free.get().min(self.free()));
+        self.marks().high.set(high);
+        self.marks().scopes.set(outer);
         result
+    }
+}
+
+/// An arena that starts with a lead `L`, a header `H` and a table of `T`. Their offsets are constants, so that one
+/// register reaches all of them.
+pub(crate) struct Front<'a, L, H, T> {
+    arena: Arena<'a>,
+    len: usize,
+    parts: PhantomData<Cell<&'a (L, H, T)>>,
+}
+
+impl<L, H, T> Clone for Front<'_, L, H, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<L, H, T> Copy for Front<'_, L, H, T> {}
+
+impl<'a, L, H, T> core::ops::Deref for Front<'a, L, H, T> {
+    type Target = Arena<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Arena<'a> {
+        &self.arena
+    }
+}
+
+impl<'a, L, H, T> Front<'a, L, H, T> {
+    const LEAD: usize = bytes_for::<Marks>(1);
+    const HEADER: usize = Self::LEAD + bytes_for::<L>(1);
+    const TABLE: usize = Self::HEADER + bytes_for::<H>(1);
+
+    /// Fills an arena that is still empty.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub fn new(
+        arena: Arena<'a>,
+        lead: L,
+        header: impl FnOnce(Handle<'a, L>) -> H,
+        len: usize,
+        row: impl Fn(&H) -> T,
+    ) -> Check<Self> {
+        let end = Self::TABLE.saturating_add(bytes_for::<T>(len));
+        if arena.marks().low.get() != Self::LEAD || end > arena.marks().high.get() {
+            return Err(arena.exhaust());
+        }
+        arena.marks().low.set(end);
+        let front = Self { arena, len, parts: PhantomData };
+        // SAFETY: the room up to `end` was just reserved, and each part is written before it is read.
+        unsafe {
+            arena.base.add(Self::LEAD).cast().write(lead);
+            arena.base.add(Self::HEADER).cast().write(header(front.lead()));
+            fill(arena.base.add(Self::TABLE).cast(), len, |_| row(front.header()));
+        }
+        Ok(front)
+    }
+
+    #[inline(always)]
+    pub fn lead(&self) -> Handle<'a, L> {
+        Handle(Self::LEAD as u32, PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn header(&self) -> &'a H {
+        // SAFETY: `new` wrote it there for good.
+        unsafe { self.base.add(Self::HEADER).cast().as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn table(&self) -> &'a [T] {
+        // SAFETY: `new` wrote so many rows there for good.
+        unsafe { NonNull::slice_from_raw_parts(self.base.add(Self::TABLE).cast(), self.len).as_ref() }
     }
 }
 
@@ -203,12 +283,12 @@ impl<'t, 'a> Temp<'t, 'a> {
     pub fn slice<T>(self, count: usize, value: impl FnMut(usize) -> T) -> Check<&'t mut [T]> {
         let (arena, bytes) = (self.arena, bytes_for::<T>(count));
         // Room taken while an inner scope is open would be freed with that scope.
-        if bytes > arena.free() || self.scope != arena.marks.scopes.get() {
+        if bytes > arena.free() || self.scope != arena.marks().scopes.get() {
             return Err(arena.exhaust());
         }
-        arena.marks.high.set(arena.marks.high.get() - bytes);
+        arena.marks().high.set(arena.marks().high.get() - bytes);
         // SAFETY: the room lies in the scratch, is aligned, and is not handed out again before `'t` ends.
-        Ok(unsafe { fill(arena.base.add(arena.marks.high.get()).cast(), count, value) })
+        Ok(unsafe { fill(arena.base.add(arena.marks().high.get()).cast(), count, value) })
     }
 }
 
@@ -219,14 +299,22 @@ pub(crate) struct Lender<'s, 'a>(Arena<'a>, PhantomData<Cell<&'s ()>>);
 
 #[cfg(feature = "admission")]
 impl Arena<'_> {
-    /// [`Self::with`], for work whose result lives in the scratch.
+    /// [`Self::with`], for work whose result lives in the scratch. What it leaves of the scratch stays in `scratch`.
     #[inline(always)]
     pub fn lending<'s, I, R>(
-        scratch: &'s mut [MaybeUninit<u8>],
+        scratch: &mut &'s mut [MaybeUninit<u8>],
         input: &I,
         work: impl for<'a> FnOnce(Arena<'a>, Lender<'s, 'a>, &'a I) -> R,
-    ) -> R {
-        Self::with(scratch, input, |arena, input| work(arena, Lender(arena, PhantomData), input))
+    ) -> Option<R> {
+        let (result, rest) = Self::with(core::mem::take(scratch), input, |arena, input| {
+            let result = work(arena, Lender(arena, PhantomData), input);
+            // SAFETY: the free room lies in the scratch.
+            let start = unsafe { arena.base.add(arena.marks().low.get()) };
+            (result, NonNull::slice_from_raw_parts(start.cast(), arena.free()))
+        })?;
+        // SAFETY: the scratch is borrowed for all of `'s`, and no part of this room was lent.
+        *scratch = unsafe { { rest }.as_mut() };
+        Some(result)
     }
 }
 

@@ -9,6 +9,17 @@ pub(crate) use string::Text;
 /// An id, as a module writes it.
 pub(crate) type Id = u32;
 
+/// What a module's first words say of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Header {
+    /// Whether it is in the other byte order than the host.
+    pub is_swapped: bool,
+    pub minor: u8,
+    pub bound: u32,
+    /// The length of the whole module.
+    pub words: usize,
+}
+
 pub(crate) const HEADER_WORDS: usize = 5;
 pub(crate) const MAGIC: u32 = 0x0723_0203;
 

@@ -21,7 +21,7 @@ pub(crate) fn define<'a>(cx: &Context<'a>, inst: &Inst<'a>, plan: &Plan, ty: Han
             if cx.is_quick() {
                 core::hint::cold_path();
             }
-            let Some(record) = cx.record(inst.result) else { fail!(cx, IdWithinBound, inst.result, cx.ids.bound) };
+            let Some(record) = cx.record(inst.result) else { fail!(cx, IdWithinBound, inst.result, cx.records.bound) };
             let flags = record.get().flags;
             require!(cx, flags.has(Flags::UNDEFINED), IdDefinedOnce, inst.result);
             cx.records.pending.update(|pending| pending - u32::from(flags.has(Flags::MENTIONED)));
@@ -52,7 +52,7 @@ pub(crate) fn define<'a>(cx: &Context<'a>, inst: &Inst<'a>, plan: &Plan, ty: Han
 /// Notes that the current instruction names an id, which may be defined later.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn mention<'a>(cx: &Context<'a>, id: Id, flags: Flags) -> Check<&'a Cell<Def<'a>>> {
-    let Some(record) = cx.record(id) else { fail!(cx, IdWithinBound, id, cx.ids.bound) };
+    let Some(record) = cx.record(id) else { fail!(cx, IdWithinBound, id, cx.records.bound) };
     let def = record.get();
     let is_first = def.flags & (Flags::UNDEFINED | Flags::MENTIONED) == Flags::UNDEFINED;
     record.set(Def { flags: def.flags | flags | Flags::MENTIONED, ..def });

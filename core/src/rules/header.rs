@@ -1,6 +1,6 @@
 //! The five words that start a module (section 2.3).
 
-use crate::decode::{HEADER_WORDS, MAGIC};
+use crate::decode::{HEADER_WORDS, Header, MAGIC};
 use crate::{Diagnostic, Options, Rule};
 
 rules! {
@@ -21,9 +21,8 @@ fn broken(rule: &'static Rule, args: &[u32]) -> Diagnostic {
 }
 
 /// Runs before any scratch is used, so that what is plainly no module is refused at once.
-/// Returns the first word as the host reads it.
 #[inline(always)]
-pub(crate) fn check(bytes: &[u8], options: &Options) -> Result<u32, Diagnostic> {
+pub(crate) fn check(bytes: &[u8], options: &Options) -> Result<Header, Diagnostic> {
     let (words, []) = bytes.as_chunks() else { return Err(broken(&LengthIsWholeWords, &[bytes.len() as u32])) };
     let Some(header) = words.first_chunk::<HEADER_WORDS>() else {
         return Err(broken(&HeaderComplete, &[words.len() as u32]));
@@ -44,5 +43,5 @@ pub(crate) fn check(bytes: &[u8], options: &Options) -> Result<u32, Diagnostic> 
     if bound > options.limits.id_bound {
         return Err(broken(&IdBoundWithinLimit, &[bound, options.limits.id_bound]));
     }
-    Ok(magic)
+    Ok(Header { is_swapped: magic != MAGIC, minor: minor as u8, bound, words: words.len() })
 }

@@ -32,7 +32,7 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
     let Some(tail) = words.get(plan.head()..).filter(|tail| plan.tail != Tail::Nothing || tail.is_empty()) else {
         fail!(cx, *if words.len() < plan.head() { &OperandsComplete } else { &NoExtraOperands }, inst.op);
     };
-    let mut ty = cx.ids.undefined().ty;
+    let mut ty = cx.arena.lead();
     if let (true, [result_type, result, operands @ ..]) = (plan.traits.has(Traits::HAS_TYPE), words) {
         let def = cx.operand(*result_type)?;
         (ty, inst.ty, inst.result, inst.operands) = (def.ty, cx.arena.get(def.ty), *result, operands);

@@ -292,7 +292,7 @@ pub(crate) fn forward_pointer(cx: &Context, inst: &Inst) -> Check {
     let is_new = cx.first_alike(inst.op, [id, storage].into_iter(), is_alike)? == inst.offset;
     require!(cx, is_new || cx.has_extension(Extension::VALIDATOR_ignore_type_decl_unique), ForwardPointerOnce, id);
     require!(cx, cx.is(id, Flags::UNDEFINED), ForwardPointerOnce, id);
-    let ty = cx.arena.put(Type::forward_pointer(id, StorageClass(storage), cx.ids.no_type))?;
+    let ty = cx.arena.put(Type::forward_pointer(id, StorageClass(storage)))?;
     record.update(|def| Def { ty, flags: def.flags | Flags::TYPE, ..def });
     cx.check_after_globals()
 }

@@ -176,12 +176,12 @@ impl<'a> Context<'a> {
         (def.op == Op::Function || def.flags.has(Flags::UNDEFINED)).then_some(function)
     }
 
-    /// The type of a defined function, or `no_type`.
+    /// The type of a defined function, or `Type::NONE`.
     #[inline]
     pub fn function_type(&self, id: Id) -> &'a Type<'a> {
         let def = self.def(id);
         let ty = self.words.get(def.offset as usize + 4).filter(|_| def.op == Op::Function);
-        ty.map_or(self.ids.no_type, |&ty| self.ty(ty))
+        ty.map_or(&Type::NONE, |&ty| self.ty(ty))
     }
 
     /// The function's row, which is made if it has none. The id must have a record.

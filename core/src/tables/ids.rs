@@ -2,7 +2,7 @@
 
 use super::decorations::Decorated;
 use super::{Context, Type};
-use crate::arena::{Arena, Check, Handle, Map, Slot};
+use crate::arena::{Check, Handle, Map, Slot};
 use crate::decode::{Id, Traits};
 use crate::grammar::Op;
 use core::cell::Cell;
@@ -45,69 +45,43 @@ pub(crate) struct Def<'a> {
     pub slot: Slot<'a, Decorated<'a>>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Ids<'a> {
-    /// Indexed by id. Empty if the bound is too sparse for that, and then `Records::sparse` holds every record.
-    direct: &'a [Cell<Def<'a>>],
-    pub is_sparse: bool,
-    undefined: &'a Cell<Def<'a>>,
-    /// Stands for the type of anything that has none. No class but `ANY` admits it.
-    pub no_type: &'a Type<'a>,
-    pub bound: u32,
-}
-
-#[derive(Default)]
 pub(crate) struct Records<'a> {
+    /// Holds every record if the bound is too sparse for a table, and else none.
     sparse: Map<'a, Def<'a>>,
+    /// The record of an id that nothing has named.
+    undefined: Cell<Def<'a>>,
+    pub bound: u32,
     /// How many ids are mentioned but not yet defined.
     pub pending: Cell<u32>,
 }
 
-impl<'a> Ids<'a> {
+impl<'a> Records<'a> {
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn new(
-        arena: &Arena<'a>,
-        records: &Records<'a>,
-        ty: Handle<'a, Type<'a>>,
-        bound: u32,
-        words: usize,
-    ) -> Check<Self> {
+    pub fn new(ty: Handle<'a, Type<'a>>, bound: u32) -> Self {
         let blank = Def { offset: 0, op: Op::Nop, flags: Flags::UNDEFINED, ty, slot: Slot::number(0) };
-        // Compact ids come to about one in four words. A far larger bound would waste the scratch.
-        let is_sparse = bound as usize > words.max(640);
-        if is_sparse {
-            records.sparse.prepare(arena, words / 3)?;
-        }
-        // Where the compiler sees the fields, it stores them one by one.
-        let opaque = core::hint::black_box(&blank);
-        let direct = arena.slice(if is_sparse { 0 } else { bound as usize }, |_| Cell::new(*opaque))?;
-        // Zero can never be defined, so it is not `fresh_record`.
-        if let Some(zero) = direct.first() {
-            zero.set(Def { flags: Flags::UNDEFINED | Flags::NAMED, ..blank });
-        }
-        Ok(Self { direct, is_sparse, undefined: arena.keep(Cell::new(blank))?, no_type: arena.get(ty), bound })
+        Self { sparse: Map::default(), undefined: Cell::new(blank), bound, pending: Cell::new(0) }
     }
 
-    /// The same table, in which a sparse id is not found.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn dense(self) -> Self {
-        Self { is_sparse: false, ..self }
-    }
-
-    /// The record of an id that nothing has named.
-    #[cfg_attr(feature = "fast", inline(always))]
-    pub fn undefined(&self) -> Def<'a> {
-        self.undefined.get()
+    pub fn blank(&self) -> Cell<Def<'a>> {
+        self.undefined.clone()
     }
 }
 
 impl<'a> Context<'a> {
     #[cfg_attr(feature = "fast", inline(always))]
+    pub(super) fn prepare_records(&self) -> Check {
+        // Zero can never be defined, so it is not `fresh_record`.
+        self.mark(0, Flags::NAMED);
+        if self.has_sparse_ids { self.records.sparse.prepare(&self.arena, self.words.len() / 3) } else { Ok(()) }
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
     fn cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        match self.ids.direct.get(id as usize) {
+        match self.arena.table().get(id as usize) {
             None => {
                 core::hint::cold_path();
-                if self.ids.is_sparse { self.sparse_cell(id) } else { None }
+                if self.has_sparse_ids { self.sparse_cell(id) } else { None }
             }
             cell => cell,
         }
@@ -122,9 +96,9 @@ impl<'a> Context<'a> {
     /// The record to write to. `None` if the id is outside the bound, or if the scratch has run out.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        match self.ids.direct.get(id as usize) {
+        match self.arena.table().get(id as usize) {
             _ if id == 0 => None,
-            None if self.ids.is_sparse => self.sparse_record(id),
+            None if self.has_sparse_ids => self.sparse_record(id),
             cell => cell,
         }
     }
@@ -132,13 +106,13 @@ impl<'a> Context<'a> {
     /// The record of an id that can be defined, if nothing has named it and the table is not sparse.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn fresh_record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        self.ids.direct.get(id as usize).filter(|record| record.get().flags == Flags::UNDEFINED)
+        self.arena.table().get(id as usize).filter(|record| record.get().flags == Flags::UNDEFINED)
     }
 
     /// [`Self::def`]. A quick context gives up at an id beyond the table, which spares later look-ups that test.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn operand(&self, id: Id) -> Check<Def<'a>> {
-        if id as usize >= self.ids.direct.len() {
+        if id as usize >= self.arena.table().len() {
             self.leave_quick()?;
         }
         Ok(self.def(id))
@@ -147,13 +121,14 @@ impl<'a> Context<'a> {
     #[cold]
     #[inline(never)]
     fn sparse_record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        (id < self.ids.bound).then(|| self.records.sparse.entry(&self.arena, id.into(), self.ids.undefined()).ok())?
+        (id < self.records.bound)
+            .then(|| self.records.sparse.entry(&self.arena, id.into(), self.records.undefined.get()).ok())?
     }
 
     /// Any word may be looked up: one that names nothing gives an undefined record.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn def(&self, id: Id) -> Def<'a> {
-        self.cell(id).unwrap_or(self.ids.undefined).get()
+        self.cell(id).unwrap_or(&self.records.undefined).get()
     }
 
     /// The opcode that defines the id.
@@ -178,18 +153,18 @@ impl<'a> Context<'a> {
         self.op_of(id).has(Traits::SPEC_CONSTANT)
     }
 
-    /// The type of a value, or `no_type`.
+    /// The type of a value, or `Type::NONE`.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn type_of(&self, id: Id) -> &'a Type<'a> {
         let def = self.def(id);
-        if def.flags.has(Flags::TYPE) { self.ids.no_type } else { self.arena.get(def.ty) }
+        if def.flags.has(Flags::TYPE) { &Type::NONE } else { self.arena.get(def.ty) }
     }
 
-    /// The type that the id declares, or `no_type`.
+    /// The type that the id declares, or `Type::NONE`.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn ty(&self, id: Id) -> &'a Type<'a> {
         let def = self.def(id);
-        if def.flags.has(Flags::TYPE) { self.arena.get(def.ty) } else { self.ids.no_type }
+        if def.flags.has(Flags::TYPE) { self.arena.get(def.ty) } else { &Type::NONE }
     }
 
     #[cfg_attr(feature = "fast", inline(always))]

@@ -59,7 +59,7 @@ impl<'a> Context<'a> {
 
     /// Rereads the instruction at an offset that the pass has been through. Offset zero gives an OpNop.
     pub fn inst_at(&self, offset: u32) -> Inst<'a> {
-        let mut inst = Inst { op: Op::Nop, offset, result: 0, ty: self.ids.no_type, operands: &[] };
+        let mut inst = Inst { op: Op::Nop, offset, result: 0, ty: &Type::NONE, operands: &[] };
         let Some((&head, words)) = self.words_at(offset).split_first().filter(|_| offset != 0) else { return inst };
         (inst.op, inst.operands) = (Op(head as u16), words);
         let traits = Plan::of(inst.op).traits;

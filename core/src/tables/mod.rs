@@ -21,26 +21,26 @@ pub(crate) use sources::SourcePiece;
 pub(crate) use types::{Holds, Measure, Pairing, Type};
 pub(crate) use variables::Variable;
 
-use crate::arena::{Arena, Check, List, Stop};
-use crate::decode::Place;
+use crate::arena::{Arena, Check, Front, List, Stop};
+use crate::decode::{Header, Place};
 use crate::{Api, Options};
 use core::cell::Cell;
 
 /// What never changes during the pass. It holds no `Cell` itself, so the compiler can keep its fields in registers.
 /// The rest is reached as if it were part of this.
+#[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub words: &'a [u32],
-    pub options: &'a Options,
-    pub arena: Arena<'a>,
-    pub ids: ids::Ids<'a>,
-    api: Api,
-    minor: u8,
+    /// It starts with the type of what has none, the state, and a record for each id unless they are sparse.
+    pub arena: Front<'a, Type<'a>, State<'a>, Cell<Def<'a>>>,
+    pub has_sparse_ids: bool,
     is_quick: bool,
-    state: &'a State<'a>,
 }
 
-#[derive(Default)]
 pub(crate) struct State<'a> {
+    pub options: &'a Options,
+    api: Api,
+    minor: u8,
     /// The offset of the instruction that a broken rule is reported at.
     pub at: Cell<u32>,
     pub place: Cell<Place>,
@@ -65,41 +65,57 @@ impl<'a> core::ops::Deref for Context<'a> {
 
     #[inline(always)]
     fn deref(&self) -> &State<'a> {
-        self.state
+        self.arena.header()
     }
 }
 
 impl<'a> Context<'a> {
+    /// Starts on a module whose header has been checked. `words` puts it into native form.
     #[inline(always)]
-    pub fn new(arena: Arena<'a>, words: impl FnOnce() -> Check<&'a [u32]>, options: &'a Options) -> Check<Self> {
-        // These come first, so that their offsets are constants.
-        let (no_type, state) = (arena.put(Type::NONE)?, arena.keep(State::default())?);
-        // Nearly every module needs these lists, and a quick context cannot start one.
-        state.functions.all.start(&arena, 8)?;
-        state.functions.entry_points.start(&arena, 2)?;
-        state.variables.globals.start(&arena, 16)?;
-        state.variables.uses.start(&arena, 16)?;
-        state.body.blocks.start(&arena, 8)?;
-        state.body.edges.start(&arena, 16)?;
-        state.body.distant_uses.start(&arena, 8)?;
-        state.after_globals.start(&arena, 16)?;
-        let words = words()?;
-        let [_, version, _, bound] = crate::decode::first(words);
-        state.place.set(Place::CAPABILITIES);
-        state.body.block.set(NO_BLOCK);
-        state.module.open_gates.insert(0);
-        state.verdict.grant(options.work_budget.unwrap_or(64 * words.len() as u64 + (1 << 20)));
-        let ids = ids::Ids::new(&arena, &state.records, no_type, bound, words.len())?;
-        Ok(Self {
-            words,
+    pub fn new(
+        arena: Arena<'a>,
+        header: Header,
+        words: impl FnOnce() -> Check<&'a [u32]>,
+        options: &'a Options,
+    ) -> Check<Self> {
+        // Compact ids come to about one in four words. A far larger bound would waste the scratch.
+        let has_sparse_ids = header.bound as usize > header.words.max(640);
+        let state = |no_type| State {
             options,
-            arena,
-            ids,
             api: options.env.api(),
-            minor: (version >> 8) as u8,
-            is_quick: false,
-            state,
-        })
+            minor: header.minor,
+            at: Cell::new(0),
+            place: Cell::new(Place::CAPABILITIES),
+            module: Default::default(),
+            records: ids::Records::new(no_type, header.bound),
+            body: Default::default(),
+            functions: Default::default(),
+            variables: Default::default(),
+            types: Default::default(),
+            after_globals: Default::default(),
+            at_end: Default::default(),
+            source_pieces: Default::default(),
+            verdict: Default::default(),
+            #[cfg(feature = "admission")]
+            specializer: Cell::new(None),
+        };
+        let dense = if has_sparse_ids { 0 } else { header.bound as usize };
+        let arena = Front::new(arena, Type::NONE, state, dense, |state| state.records.blank())?;
+        let cx = Self { words: words()?, arena, has_sparse_ids, is_quick: false };
+        cx.prepare_records()?;
+        // Nearly every module needs these lists, and a quick context cannot start one.
+        cx.functions.all.start(&arena, 8)?;
+        cx.functions.entry_points.start(&arena, 2)?;
+        cx.variables.globals.start(&arena, 16)?;
+        cx.variables.uses.start(&arena, 16)?;
+        cx.body.blocks.start(&arena, 8)?;
+        cx.body.edges.start(&arena, 16)?;
+        cx.body.distant_uses.start(&arena, 8)?;
+        cx.after_globals.start(&arena, 16)?;
+        cx.body.block.set(NO_BLOCK);
+        cx.module.open_gates.insert(0);
+        cx.verdict.grant(options.work_budget.unwrap_or(64 * header.words as u64 + (1 << 20)));
+        Ok(cx)
     }
 
     /// A context in which a check gives up, with nothing reported, wherever it would make a call: at a broken rule,
@@ -107,7 +123,7 @@ impl<'a> Context<'a> {
     /// What is left once that is inlined is a function with no calls, and so with nothing to save or spill.
     #[inline(always)]
     pub fn quickly(&self) -> Self {
-        Self { ids: self.ids.dense(), is_quick: true, ..*self }
+        Self { has_sparse_ids: false, is_quick: true, ..*self }
     }
 
     #[inline(always)]

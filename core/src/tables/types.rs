@@ -166,6 +166,7 @@ const fn bare(shape: Class) -> Class {
 }
 
 impl<'a> Type<'a> {
+    /// Stands for the type of anything that has none. No class but `ANY` admits it.
     pub const NONE: Self = Self {
         id: 0,
         op: Op::Nop,
@@ -248,10 +249,19 @@ impl<'a> Type<'a> {
     }
 
     /// A pointer that OpTypeForwardPointer announces, until its own declaration.
-    pub fn forward_pointer(id: Id, storage: StorageClass, no_type: &'a Self) -> Self {
+    pub fn forward_pointer(id: Id, storage: StorageClass) -> Self {
         let holds = pointer_holds(storage);
         let class = bare(Class::POINTER);
-        Self { id, op: Op::TypePointer, class, storage, holds, reaches: holds, element: Some(no_type), ..Self::NONE }
+        Self {
+            id,
+            op: Op::TypePointer,
+            class,
+            storage,
+            holds,
+            reaches: holds,
+            element: Some(&Self::NONE),
+            ..Self::NONE
+        }
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
@@ -300,7 +310,7 @@ fn float_kind(width: u32, encoding: Option<FPEncoding>) -> (Class, Holds) {
 }
 
 impl<'a> Context<'a> {
-    /// The type of a struct's member, or `no_type`.
+    /// The type of a struct's member, or `Type::NONE`.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn member(&self, ty: &Type, index: u32) -> &'a Type<'a> {
         self.ty(ty.operands.get(index as usize).copied().unwrap_or_default())

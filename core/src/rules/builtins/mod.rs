@@ -61,7 +61,7 @@ fn sites<'r>(cx: &'r Context, id: Id, own: Decorations, data: &'r Type<'r>) -> C
         ty: data,
         owner: None,
     });
-    let block = if data.holds.has(Holds::BUILT_IN) { cx.innermost(data) } else { cx.ids.no_type };
+    let block = if data.holds.has(Holds::BUILT_IN) { cx.innermost(data) } else { &Type::NONE };
     cx.spend(block.operands.len())?;
     let member = move |index| {
         let built_in = BuiltIn(block.member_decorations(index).value(cx, Decoration::BuiltIn)?);

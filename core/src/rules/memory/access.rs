@@ -262,8 +262,7 @@ fn copy_size(cx: &Context, size: Id, pointers: [&Type; 2]) -> Check {
     );
     let Some(size) = cx.integer32(size).filter(|_| cx.is_shader()) else { return Ok(()) };
     let holds = |width, pointer: &Type| {
-        pointer.storage != In::PhysicalStorageBuffer
-            && variables::stores_bits(cx, width, pointer.storage, cx.ids.no_type)
+        pointer.storage != In::PhysicalStorageBuffer && variables::stores_bits(cx, width, pointer.storage, &Type::NONE)
     };
     let has_bytes = cx.has(Capability::Int8) || pointers.iter().all(|pointer| holds(8, pointer));
     let has_halves =

@@ -43,7 +43,7 @@ pub(crate) fn data_type<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> &'a Type<'a> {
     match (inst.op, inst.args()) {
         (Op::Variable, _) => inst.ty.element(),
         (Op::UntypedVariableKHR, [_, data]) => cx.ty(data),
-        _ => cx.ids.no_type,
+        _ => &Type::NONE,
     }
 }
 
