@@ -179,10 +179,9 @@ impl Class {
     fn words(self, field: u32, words: Words) -> impl Iterator<Item = &'static str> {
         let mut left = if self.0 & field == field { 0 } else { (self.0 & field) >> field.trailing_zeros() };
         words.iter().filter_map(move |&(bits, word)| {
-            (left & bits == bits).then(|| {
-                left &= !bits;
-                word
-            })
+            let is_left = left & bits == bits;
+            left &= if is_left { !bits } else { u32::MAX };
+            is_left.then_some(word)
         })
     }
 }

@@ -143,7 +143,7 @@ pub(crate) fn written(cx: &Context, inst: &Inst, id: Id, data: &Type) -> Check {
         && (data.holds.has(HANDLES)
             || data.unarrayed().op == Op::TypeTensorARM && pointer.storage == In::UniformConstant);
     let is_writable =
-        !is_read_only(pointer.storage) && !is_handle && !(cx.is_vulkan() && is_in_uniform_block(cx, id, pointer)?);
+        !(is_read_only(pointer.storage) || is_handle || cx.is_vulkan() && is_in_uniform_block(cx, id, pointer)?);
     require!(cx, is_writable, TargetIsWritable, inst.op, id);
     Ok(())
 }
