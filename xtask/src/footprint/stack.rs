@@ -1,8 +1,8 @@
 //! Bounds the stack of a Thumb image from its disassembly, which also covers code that the compiler has no figures for.
 //!
 //! A frame is the sum of all that a function pushes, and a branch out of a function counts as a call. A call through a
-//! register that was not just loaded with a constant may reach any function whose address is taken. Recursion and
-//! frames of no fixed size are errors.
+//! register may reach any function whose address is taken, unless the register was just loaded with a constant or with
+//! a method of a trait object. Recursion and frames of no fixed size are errors.
 
 use crate::library::output;
 use anyhow::{Context, Result, bail, ensure};
@@ -13,6 +13,8 @@ use std::process::Command;
 
 /// How the linker's filler between functions reads.
 const PADDING: (&str, &str) = ("bmi", "imm = #-88");
+/// A vtable starts with a destructor, a size and an alignment.
+const FIRST_METHOD: u32 = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
@@ -25,13 +27,24 @@ struct Function {
     name: String,
     frame: u32,
     branch_targets: BTreeSet<u32>,
-    calls_through_register: bool,
+    /// For each call through a register, how far the pointer stands into its run of pointers, if that is known.
+    indirect_calls: BTreeSet<Option<u32>>,
+}
+
+#[derive(Clone, Copy)]
+enum Loaded {
+    Constant(u32),
+    /// Bytes after a vtable's first method.
+    Method(u32),
 }
 
 struct Image {
     /// By address.
     functions: BTreeMap<u32, Function>,
-    address_taken: Vec<u32>,
+    /// The functions whose address is taken, by where it stands.
+    address_taken: BTreeMap<u32, u32>,
+    /// Where the runs of those start that can be a vtable's methods. A plain table has a symbol there.
+    first_methods: BTreeSet<u32>,
 }
 
 /// The bytes by which an instruction lowers the stack pointer.
@@ -71,13 +84,15 @@ impl Image {
         let label = Regex::new(r"^([0-9a-f]+) <([^$].*)>:$")?;
         let instruction = Regex::new(r"^ *[0-9a-f]+:\s+([a-z][a-z0-9.]*)\s+([^@]*)@? ?(.*)")?;
         let address = Regex::new(r"^(?:r\d+, )?0x([0-9a-f]+) <")?;
+        let field = Regex::new(r"^\w+, \[(?:r[0-689]|r1[0-2]|lr), #(\d+)\]$")?;
+        let method_in = |text| field.captures(text)?[1].parse::<u32>().ok()?.checked_sub(FIRST_METHOD);
         let address_in = |text| address.captures(text).and_then(|found| hex(&found[1]).ok());
         let pointers = pointers(relocations)?;
-        let (mut functions, mut constants) = (BTreeMap::<u32, Function>::new(), BTreeMap::new());
+        let (mut functions, mut registers) = (BTreeMap::<u32, Function>::new(), BTreeMap::new());
         for line in disassembly.lines() {
             if let Some((_, [start, name])) = label.captures(line).map(|found| found.extract()) {
                 functions.insert(hex(start)?, Function { name: name.into(), ..Function::default() });
-                constants.clear();
+                registers.clear();
             }
             let Some(found) = instruction.captures(line) else { continue };
             let [mnemonic, operands, comment] = found.extract().1.map(str::trim);
@@ -88,15 +103,24 @@ impl Image {
             function.frame += pushed(mnemonic, operands).with_context(|| format!("in {}", function.name))?;
             function.branch_targets.extend(address_in(operands));
             if mnemonic.starts_with("blx") || mnemonic.starts_with("bx") && operands != "lr" {
-                let constant = constants.get(operands).copied().flatten();
-                function.branch_targets.extend(constant);
-                function.calls_through_register |= constant.is_none();
+                match registers.get(operands).copied().flatten() {
+                    Some(Loaded::Constant(target)) => function.branch_targets.insert(target),
+                    Some(Loaded::Method(bytes)) => function.indirect_calls.insert(Some(bytes)),
+                    None => function.indirect_calls.insert(None),
+                };
             } else if let Some((register, _)) = operands.split_once(',') {
-                constants.insert(register, address_in(comment).and_then(|place| pointers.get(&place).copied()));
+                let constant = address_in(comment).and_then(|place| pointers.get(&place).copied());
+                let method = method_in(operands).filter(|_| matches!(mnemonic, "ldr" | "ldr.w"));
+                registers.insert(register, constant.map(Loaded::Constant).or(method.map(Loaded::Method)));
             }
         }
-        let address_taken = pointers.into_values().filter(|value| functions.contains_key(value)).collect();
-        Ok(Self { functions, address_taken })
+        let symbols: BTreeSet<u32> = pointers.values().copied().collect();
+        let address_taken: BTreeMap<_, _> =
+            pointers.into_iter().filter(|(_, value)| functions.contains_key(value)).collect();
+        let starts_methods =
+            |place: &u32| !address_taken.contains_key(&place.wrapping_sub(4)) && !symbols.contains(place);
+        let first_methods = address_taken.keys().copied().filter(starts_methods).collect();
+        Ok(Self { functions, address_taken, first_methods })
     }
 
     fn callees(&self, address: u32) -> BTreeSet<u32> {
@@ -105,7 +129,12 @@ impl Image {
         // A function saves registers before it calls, so a branch back to its start is recursion, not a loop.
         let is_recursive = function.frame > 0 && function.branch_targets.contains(&address);
         let direct = function.branch_targets.iter().filter_map(owner).filter(|&start| start != address || is_recursive);
-        direct.chain(self.address_taken.iter().copied().filter(|_| function.calls_through_register)).collect()
+        let is_method = |place: u32, bytes| self.first_methods.contains(&place.wrapping_sub(bytes));
+        let is_called =
+            |place| function.indirect_calls.iter().any(|call| call.is_none_or(|bytes| is_method(place, bytes)));
+        direct
+            .chain(self.address_taken.iter().filter(|(place, _)| is_called(**place)).map(|(_, start)| *start))
+            .collect()
     }
 
     /// `known` has `None` for the functions that are on the way here.
@@ -183,6 +212,15 @@ mod tests {
         let code = CODE.replace("  108:", "  107:  ldr r3, [pc, #4] @ 0x110 <$d>\n  108:");
         let relocations = "00000110  02 R_ARM_ABS32  00000201\n00000010  02 R_ARM_ABS32  00000301";
         assert_eq!(frames(&code, relocations).unwrap(), [1020, 16]);
+    }
+
+    #[test]
+    fn a_method_call_reaches_that_slot_of_each_vtable() {
+        let relocations = "00000010  02 R_ARM_ABS32  00000301\n00000014  02 R_ARM_ABS32  00000201";
+        let after = |load| frames(&CODE.replace("  108:", &format!("  107:  {load}\n  108:")), relocations).unwrap();
+        assert_eq!(after("ldr r3, [r1, #12]"), [1020, 40, 16]);
+        assert_eq!(after("ldr r3, [r1, #16]"), [1020, 16]);
+        assert_eq!(after("ldr r3, [sp, #16]"), [1020, 40, 16]);
     }
 
     #[test]
