@@ -31,6 +31,8 @@ pub(crate) fn integer(cx: &Context, inst: &Inst) -> Check {
     let counts_match = a.count == b.count || a.count == 0 || b.count == 0;
     require!(cx, is_packed == b.is(Class::SCALAR) && counts_match && a.width == b.width, DotFactorsMatch, right, left);
     let is_mixed = among!(inst.op, SUDot | SUDotAccSat);
+    // An id-sized vector may spell its length otherwise.
+    require!(cx, is_mixed || a.element() == b.element(), signature::StrictOperandTypesMatch, right, left);
 
     let (width, needed) = if is_packed {
         signature::typed(cx, left, Class::INT32)?;

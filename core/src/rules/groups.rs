@@ -55,11 +55,9 @@ signatures! { row(Op) {
         (GROUP, Any, Same) -> Class::FLOATS;
     #[stricter] GroupLogicalAndKHR | GroupLogicalOrKHR | GroupLogicalXorKHR: (GROUP, Any, Same) -> Class::BOOLS;
 
-    // Compilers exchange wider values and vectors than these extensions first described.
     #[stricter] SubgroupBallotKHR: (Is(BOOL)) -> ANY_BALLOT;
-    #[stricter] SubgroupAllKHR | SubgroupAnyKHR: (Is(BOOL)) -> BOOL;
-    #[stricter] SubgroupAllEqualKHR: (Is(VALUES)) -> BOOL;
-    #[stricter] SubgroupFirstInvocationKHR | SubgroupReadInvocationKHR: (Same, Is(Class::INT)) -> VALUES;
+    #[stricter] SubgroupAllKHR | SubgroupAnyKHR | SubgroupAllEqualKHR: (Is(BOOL)) -> BOOL;
+    #[stricter] SubgroupFirstInvocationKHR | SubgroupReadInvocationKHR: (Same, Is(Class::INT)) -> Class::NUMBER.bits(32);
 }}
 
 fn ballot_words(cx: &Context, ty: &Type) -> Check {

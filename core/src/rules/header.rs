@@ -45,3 +45,23 @@ pub(crate) fn check(bytes: &[u8], options: &Options) -> Result<Header, Diagnosti
     }
     Ok(Header { is_swapped: magic != MAGIC, minor: minor as u8, bound, words: words.len() })
 }
+
+/// The compilers that break a stricter rule from valid source, and are excused from it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Compiler {
+    /// By itself or under shaderc.
+    Glslang,
+    Slang,
+}
+
+impl Compiler {
+    /// The one that the header names as the generator.
+    pub fn of(cx: &crate::tables::Context) -> Option<Self> {
+        let [_, _, generator] = crate::decode::first(cx.words);
+        match generator >> 16 {
+            8 | 13 => Some(Self::Glslang),
+            40 => Some(Self::Slang),
+            _ => None,
+        }
+    }
+}

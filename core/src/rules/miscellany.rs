@@ -33,13 +33,13 @@ pub(crate) fn undefined(cx: &Context, inst: &Inst) -> Check {
     Ok(())
 }
 
-/// spirv-val also lets the operand be the type itself.
 pub(crate) fn size_of(cx: &Context, inst: &Inst) -> Check {
     let [id] = inst.args();
     let pointer = cx.type_of(id);
-    let data = if pointer.is(Class::POINTER) { pointer.element() } else { cx.ty(id) };
+    let data = pointer.element();
     let opaque = Holds::KERNEL_OPAQUE | Holds::IMAGE_OR_SAMPLER;
-    require!(cx, data.exists() && !data.is(Class::VOID) && !data.holds.has(opaque), SizeOfConcreteType, id);
+    let is_concrete = data.exists() && !data.is(Class::VOID) && !data.holds.has(opaque);
+    require!(cx, pointer.is(Class::POINTER) && is_concrete, SizeOfConcreteType, id);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Execution and memory scopes (section 3.2.26), and what each client API allows of them.
 
+use super::header::Compiler;
 use super::prelude::*;
 use crate::{Api, Env};
 
@@ -120,12 +121,13 @@ fn memory_in_vulkan(cx: &Context, inst: &Inst, scope: Scope) -> Check {
         Scope::Subgroup if cx.has_any(&[Capability::SubgroupVoteKHR, Capability::SubgroupBallotKHR]) => {}
         Scope::Subgroup => {
             require!(cx, cx.env() != Env::Vulkan1_0, SubgroupMemoryEnabled);
-            // dxil-spirv and glslang synchronize a subgroup without declaring any of the capabilities.
+            // Compilers synchronize a subgroup without declaring any of the capabilities, and glslang fences one so.
             let [execution] = inst.args();
             let is_subgroup_barrier = inst.op == Op::ControlBarrier && cx.integer32(execution) == Some(scope.0);
+            let is_glsl_fence = inst.op == Op::MemoryBarrier && Compiler::of(cx) == Some(Compiler::Glslang);
             require!(
                 cx,
-                is_subgroup_barrier || cx.has(Capability::GroupNonUniform),
+                is_subgroup_barrier || is_glsl_fence || cx.has(Capability::GroupNonUniform),
                 SubgroupMemoryEnabledSinceVulkan1_1
             );
         }

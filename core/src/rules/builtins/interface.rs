@@ -2,6 +2,7 @@
 
 use super::{Site, sites, table};
 use crate::rules::entry::call_graph::Reach;
+use crate::rules::header::Compiler;
 use crate::rules::memory::roots::{self, Through};
 use crate::rules::prelude::*;
 use crate::tables::{EntryPoint, Variable};
@@ -190,12 +191,14 @@ fn ray_input(cx: &Context, entry: &EntryPoint, variable: &Variable, site: Site) 
         }
         _ => false,
     };
-    if !changes || !cx.is_strict() {
+    // Slang makes none of them Volatile.
+    if !changes || !cx.is_strict() || Compiler::of(cx) == Some(Compiler::Slang) {
         return Ok(());
     }
     if cx.has(Capability::VulkanMemoryModel) {
         // glslang loads the masks of GL_ARB_shader_ballot without Volatile.
-        return if site.ty.is(Class::VECTOR) { Ok(()) } else { loads_are_volatile(cx, entry, variable.id) };
+        let is_excused = site.ty.is(Class::VECTOR) && Compiler::of(cx) == Some(Compiler::Glslang);
+        return if is_excused { Ok(()) } else { loads_are_volatile(cx, entry, variable.id) };
     }
     require!(cx, site.is_decorated(cx, Decoration::Volatile), RepackedBuiltInIsVolatile, variable.id);
     Ok(())

@@ -13,6 +13,7 @@ rules! {
     ModesExclude: "{id} cannot have both {ExecutionMode} and {ExecutionMode}";
     FloatModesExclude stricter("SPIR-V 2.16.1"): "{id} cannot have both {ExecutionMode} and {ExecutionMode} for {n}-bit floats";
     OneLocalSize stricter("SPIR-V 2.16.1"): "{id} cannot have both LocalSize and LocalSizeId";
+    OneLocalSizeHint stricter("SPIR-V 2.16.1"): "{id} cannot have both LocalSizeHint and LocalSizeHintId";
     ModeRequired: "{id} needs {ExecutionMode}, or another mode of that group, as a {ExecutionModel} entry point";
     ModeOperandIsConstant: "{id} must be a constant, of the type that {ExecutionMode} takes";
     LocalSizeIsInteger stricter("SPIR-V 3.2.5, LocalSizeId"): "{id} must be an integer scalar";
@@ -146,6 +147,9 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
             require!(cx, !earlier.has(LOCAL_SIZES), OneLocalSize, id);
             function.size_mode.set(inst.offset);
             cx.functions.has_local_size_id.update(|has| has | is_id_form);
+        }
+        Mode::LocalSizeHint | Mode::LocalSizeHintId => {
+            require!(cx, !earlier.has(modes![LocalSizeHint LocalSizeHintId]), OneLocalSizeHint, id)
         }
         Mode::OriginLowerLeft => require!(cx, !cx.is_vulkan(), VulkanOrigin),
         Mode::PixelCenterInteger => require!(cx, !cx.is_vulkan(), VulkanPixelCenter),

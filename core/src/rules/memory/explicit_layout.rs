@@ -101,8 +101,6 @@ pub(crate) fn required<'a>(cx: &Context<'a>, storage: StorageClass, data: &Type<
     let rules = match storage {
         In::Workgroup if options.workgroup_scalar_block_layout => Rules::Scalar,
         In::Workgroup => Rules::Standard,
-        // Scalar shader records pass spirv-val without the option, so their users never give it.
-        In::ShaderRecordBufferKHR => Rules::Scalar,
         _ if options.scalar_block_layout => Rules::Scalar,
         In::Uniform if !is_old_style && !options.uniform_buffer_standard_layout => Rules::Extended,
         _ => Rules::Standard,

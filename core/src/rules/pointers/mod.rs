@@ -145,8 +145,9 @@ pub(crate) fn address_derived<'a>(cx: &Context<'a>, inst: &Inst<'a>) {
 
 /// A use of a watched access chain, as the operand at `index`.
 pub(crate) fn chain_used(cx: &Context, user: &Inst, traits: Traits, index: usize, id: Id) -> Check {
-    // Front ends also apply atomics, copies and instructions such as Modf straight to a matrix's parts.
-    let is_accessed = user.op.has(Traits::TAKES_POINTERS) && !among!(user.op, FunctionCall | CopyObject)
+    // Front ends also apply atomics and instructions such as Modf straight to a matrix's parts.
+    let is_accessed = user.op.has(Traits::TAKES_POINTERS)
+        && !among!(user.op, FunctionCall | CopyObject | CopyMemory | CopyMemorySized)
         || user.op == Op::PtrAccessChain;
     let is_kept = user.op == Op::Store && index == 1;
     let is_address = cx.type_of(id).storage == In::PhysicalStorageBuffer;
