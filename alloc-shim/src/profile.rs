@@ -37,19 +37,31 @@ fn object<'j>(place: &str, value: Option<&'j Value>) -> Read<&'j Object> {
 #[derive(Default)]
 struct Guarantees {
     features: BTreeSet<Feature>,
+    /// The features that it says are false.
+    denied: BTreeSet<Feature>,
     extensions: BTreeSet<Extension>,
     limits: BTreeMap<Limit, i64>,
+}
+
+fn is_mask(limit: Limit) -> bool {
+    limit.name().contains("Supported")
 }
 
 /// The limit that holds if both values do, or else if only one of them is known to.
 fn combined(limit: Limit, one: i64, other: i64, both_hold: bool) -> i64 {
     let freedom = |independence: &i64| [2, 0, 1].iter().position(|each| each == independence);
     let [weaker, stronger] = match limit.name() {
-        name if name.starts_with("subgroup") => [one & other, one | other],
+        _ if is_mask(limit) => [one & other, one | other],
         name if name.ends_with("Independence") => {
             [core::cmp::min_by_key(one, other, freedom), core::cmp::max_by_key(one, other, freedom)]
         }
-        name if name.starts_with("min") || name.ends_with("Granularity") => [one.max(other), one.min(other)],
+        name if name.starts_with("min")
+            || ["Granularity", "ReservedSharedMemory", "DescriptorSize", "Alignment"]
+                .iter()
+                .any(|end| name.ends_with(end)) =>
+        {
+            [one.max(other), one.min(other)]
+        }
         _ => [one.min(other), one.max(other)],
     };
     if both_hold { stronger } else { weaker }
@@ -62,6 +74,7 @@ impl Guarantees {
 
     fn add(&mut self, more: Self) {
         self.features.extend(more.features);
+        self.denied.extend(more.denied);
         self.extensions.extend(more.extensions);
         more.limits.into_iter().for_each(|(limit, value)| self.add_limit(limit, value));
     }
@@ -71,6 +84,7 @@ impl Guarantees {
         let common = |(limit, value)| Some((limit, combined(limit, value, *other.limits.get(&limit)?, false)));
         Self {
             features: &self.features & &other.features,
+            denied: &self.denied | &other.denied,
             extensions: &self.extensions & &other.extensions,
             limits: self.limits.into_iter().filter_map(common).collect(),
         }
@@ -106,24 +120,29 @@ impl Guarantees {
         }
         for (member, whole) in structure.members().filter_map(|member| Some((member, members.get(member.name)?))) {
             let place = format!("{place}.{}", member.name);
-            let Some(value) = member.element.map_or(Some(whole), |index| whole.get(usize::from(index))) else {
-                return expected(&place, "an array of three numbers", Some(whole));
+            let Some(value) = member.element.map_or(Some(whole), |index| element(whole, index.into())) else {
+                return expected(&place, "an array of three numbers, or an extent", Some(whole));
             };
             match member.target {
                 Target::Feature(feature) => match value.as_bool().map(u64::from).or(value.as_u64()) {
-                    Some(0) => {}
+                    Some(0) => self.denied.extend([feature]),
                     Some(1) => self.features.extend([feature]),
                     _ => return expected(&place, "true or false", Some(value)),
                 },
-                Target::Limit(limit) => self.add_limit(limit, number(&place, limit, value)?),
+                Target::Limit(limit) | Target::WideLimit(limit) => self.add_limit(limit, number(&place, limit, value)?),
             }
         }
         Ok(())
     }
 }
 
+/// Of an array or a `VkExtent2D`.
+fn element(whole: &Value, index: usize) -> Option<&Value> {
+    whole.get(index).or_else(|| whole.get(["width", "height"].get(index)?))
+}
+
 fn number(place: &str, limit: Limit, value: &Value) -> Read<i64> {
-    let is_named = limit.name().starts_with("subgroup") || limit.name().ends_with("Independence");
+    let is_named = is_mask(limit) || limit.name().ends_with("Independence");
     let (range, what) = match limit.name().contains("Offset") {
         _ if is_named => (0..=u32::MAX.into(), "the names of Vulkan's values"),
         true => (i32::MIN.into()..=i32::MAX.into(), "a 32-bit integer"),
@@ -153,7 +172,8 @@ fn api_version(place: &str, value: Option<&Value>) -> Read<u32> {
     }
 }
 
-/// The device that a profile describes, with all that it lists enabled. `name` is needed if the file has several.
+/// The device that a profile describes, with all that it lists enabled, and all that its version requires.
+/// `name` is needed if the file has several.
 ///
 /// Where a profile offers alternatives, only what all of them have counts. What does not bear on shaders is not read.
 pub fn device_from_profile(json: &str, name: Option<&str>) -> Result<Device, ProfileError> {
@@ -197,7 +217,8 @@ pub fn device_from_profile(json: &str, name: Option<&str>) -> Result<Device, Pro
     }
 
     let mut device = Device::vulkan(1, minor);
-    found.features.into_iter().for_each(|feature| device.set(feature, true));
+    let required = Feature::required_in(minor).filter(|feature| !found.denied.contains(feature));
+    required.chain(found.features).for_each(|feature| device.set(feature, true));
     found.extensions.into_iter().for_each(|extension| device.set_extension(extension, true));
     found.limits.into_iter().for_each(|(limit, value)| device.set_limit(limit, value as u32));
     Ok(device)

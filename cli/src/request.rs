@@ -83,8 +83,7 @@ impl Values {
         if arguments.spec.is_empty() {
             return Ok(values);
         }
-        let mut open = Request::new(arguments.options);
-        open.defer_specialization = true;
+        let open = values.request(arguments);
         let Some(constants) = validator.admit_with(module, &open, |found| found.constants.to_vec()).1 else {
             return Ok(values);
         };

@@ -2,7 +2,7 @@
 
 use super::generated::*;
 use crate::grammar::Names;
-use crate::{Env, Options};
+use crate::{DescriptorLayout, Env, Options};
 use core::fmt;
 
 /// A feature, or a property that is true or false, by its name in Vulkan. Only those that bear on shaders are here.
@@ -54,6 +54,13 @@ vocabulary! {
     Feature FEATURE_NAMES FEATURE_COUNT;
     Extension EXTENSION_NAMES EXTENSION_COUNT;
     Limit LIMIT_NAMES LIMIT_COUNT;
+}
+
+impl Feature {
+    /// Those that every device of Vulkan 1.`minor` supports. An application still has to enable them.
+    pub fn required_in(minor: u32) -> impl Iterator<Item = Self> {
+        REQUIRED_FEATURES.into_iter().filter(move |&(since, _)| u32::from(since) <= minor).map(|(_, feature)| feature)
+    }
 }
 
 /// One way for a device to allow a SPIR-V capability or extension.
@@ -262,7 +269,7 @@ impl Device {
         }
     }
 
-    /// The options with this device's environment, and with the relaxations that its features allow.
+    /// The options with this device's environment, the relaxations that its features allow, and its descriptors' sizes.
     #[inline]
     pub const fn applied_to(&self, mut options: Options) -> Options {
         options.env = self.env();
@@ -273,6 +280,34 @@ impl Device {
         options.allow_local_size_id |= self.has(Feature::maintenance4);
         options.allow_offset_texture_operand |= self.has(Feature::maintenance8);
         options.allow_vulkan_32_bit_bitwise |= self.has(Feature::maintenance9);
+        if self.has(Feature::descriptorHeap) {
+            self.lay_out(
+                &mut options.sampler_descriptor_layout,
+                Limit::samplerDescriptorSize,
+                Limit::samplerDescriptorAlignment,
+            );
+            self.lay_out(
+                &mut options.image_descriptor_layout,
+                Limit::imageDescriptorSize,
+                Limit::imageDescriptorAlignment,
+            );
+            self.lay_out(
+                &mut options.buffer_descriptor_layout,
+                Limit::bufferDescriptorSize,
+                Limit::bufferDescriptorAlignment,
+            );
+            self.lay_out(
+                &mut options.tensor_descriptor_layout,
+                Limit::tensorDescriptorSize,
+                Limit::tensorDescriptorAlignment,
+            );
+        }
         options
+    }
+
+    const fn lay_out(&self, layout: &mut DescriptorLayout, size: Limit, alignment: Limit) {
+        if self.limit(size) != 0 && self.limit(alignment) != 0 {
+            *layout = DescriptorLayout { size: self.limit(size), alignment: self.limit(alignment) };
+        }
     }
 }

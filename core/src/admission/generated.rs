@@ -3,7 +3,7 @@
 use super::{Extension, Feature, Limit, Need, Target};
 use crate::grammar::Names;
 
-pub(super) const FEATURE_COUNT: usize = 211;
+pub(super) const FEATURE_COUNT: usize = 217;
 constants!(Feature {
     attachmentFragmentShadingRate = 0,
     bufferDeviceAddress = 1,
@@ -21,204 +21,210 @@ constants!(Feature {
     cooperativeMatrixPerElementOperations = 13,
     cooperativeMatrixReductions = 14,
     cooperativeMatrixTensorAddressing = 15,
-    cooperativeVector = 16,
-    cooperativeVectorTraining = 17,
-    dataGraph = 18,
-    descriptorHeap = 19,
-    descriptorIndexing = 20,
-    dynamicRenderingLocalRead = 21,
-    fragmentDensityMap = 22,
-    fragmentShaderBarycentric = 23,
-    fragmentShaderPixelInterlock = 24,
-    fragmentShaderSampleInterlock = 25,
-    fragmentShaderShadingRateInterlock = 26,
-    fragmentStoresAndAtomics = 27,
-    geometryShader = 28,
-    geometryStreams = 29,
-    imageCubeArray = 30,
-    imageFootprint = 31,
-    imageGatherExtendedModes = 32,
-    imageGatherLinear = 33,
-    inlineUniformBlock = 34,
-    linearSweptSpheres = 35,
-    longVector = 36,
-    maintenance4 = 37,
-    maintenance8 = 38,
-    maintenance9 = 39,
-    meshAndTaskShaderDerivatives = 40,
-    meshShader = 41,
-    micromap = 42,
-    multiViewport = 43,
-    multiview = 44,
-    pipelineFragmentShadingRate = 45,
-    primitiveFragmentShadingRate = 46,
-    pushConstantBank = 47,
-    rayQuery = 48,
-    rayTracingMaintenance1 = 49,
-    rayTracingMotionBlur = 50,
-    rayTracingPipeline = 51,
-    rayTracingPositionFetch = 52,
-    rayTraversalPrimitiveCulling = 53,
-    runtimeDescriptorArray = 54,
-    sampleRateShading = 55,
-    scalarBlockLayout = 56,
-    shader64BitIndexing = 57,
-    shaderAbort = 58,
-    shaderBFloat16CooperativeMatrix = 59,
-    shaderBFloat16DotProduct = 60,
-    shaderBFloat16Type = 61,
-    shaderBufferFloat16AtomicAdd = 62,
-    shaderBufferFloat16AtomicMinMax = 63,
-    shaderBufferFloat16Atomics = 64,
-    shaderBufferFloat32AtomicAdd = 65,
-    shaderBufferFloat32AtomicMinMax = 66,
-    shaderBufferFloat32Atomics = 67,
-    shaderBufferFloat64AtomicAdd = 68,
-    shaderBufferFloat64AtomicMinMax = 69,
-    shaderBufferFloat64Atomics = 70,
-    shaderBufferInt64Atomics = 71,
-    shaderClipDistance = 72,
-    shaderConstantData = 73,
-    shaderCoreBuiltins = 74,
-    shaderCullDistance = 75,
-    shaderDemoteToHelperInvocation = 76,
-    shaderDenormFlushToZeroFloat16 = 77,
-    shaderDenormFlushToZeroFloat32 = 78,
-    shaderDenormFlushToZeroFloat64 = 79,
-    shaderDenormPreserveFloat16 = 80,
-    shaderDenormPreserveFloat32 = 81,
-    shaderDenormPreserveFloat64 = 82,
-    shaderDeviceClock = 83,
-    shaderDrawParameters = 84,
-    shaderEarlyAndLateFragmentTests = 85,
-    shaderEnqueue = 86,
-    shaderExpectAssume = 87,
-    shaderFloat16 = 88,
-    shaderFloat16VectorAtomics = 89,
-    shaderFloat4 = 90,
-    shaderFloat6 = 91,
-    shaderFloat64 = 92,
-    shaderFloat8 = 93,
-    shaderFloat8CooperativeMatrix = 94,
-    shaderFloat8UnsignedE8M0 = 95,
-    shaderFloatControls2 = 96,
-    shaderFmaFloat16 = 97,
-    shaderFmaFloat32 = 98,
-    shaderFmaFloat64 = 99,
-    shaderImageFloat32AtomicAdd = 100,
-    shaderImageFloat32AtomicMinMax = 101,
-    shaderImageFloat32Atomics = 102,
-    shaderImageGatherExtended = 103,
-    shaderImageInt64Atomics = 104,
-    shaderInputAttachmentArrayDynamicIndexing = 105,
-    shaderInputAttachmentArrayNonUniformIndexing = 106,
-    shaderInt16 = 107,
-    shaderInt64 = 108,
-    shaderInt8 = 109,
-    shaderIntegerDotProduct = 110,
-    shaderIntegerFunctions2 = 111,
-    shaderMXInt8 = 112,
-    shaderMixedFloatDotProductBFloat16Acc = 113,
-    shaderMixedFloatDotProductFloat16AccFloat16 = 114,
-    shaderMixedFloatDotProductFloat16AccFloat32 = 115,
-    shaderMixedFloatDotProductFloat8AccFloat32 = 116,
-    shaderMultipleWaitQueues = 117,
-    shaderOutputLayer = 118,
-    shaderOutputViewportIndex = 119,
-    shaderQuadControl = 120,
-    shaderRawAccessChains = 121,
-    shaderRelaxedExtendedInstruction = 122,
-    shaderReplicatedComposites = 123,
-    shaderResourceMinLod = 124,
-    shaderResourceResidency = 125,
-    shaderRoundingModeRTEFloat16 = 126,
-    shaderRoundingModeRTEFloat32 = 127,
-    shaderRoundingModeRTEFloat64 = 128,
-    shaderRoundingModeRTZFloat16 = 129,
-    shaderRoundingModeRTZFloat32 = 130,
-    shaderRoundingModeRTZFloat64 = 131,
-    shaderSMBuiltins = 132,
-    shaderSampleRateInterpolationFunctions = 133,
-    shaderSampledImageArrayDynamicIndexing = 134,
-    shaderSampledImageArrayNonUniformIndexing = 135,
-    shaderSharedFloat16AtomicAdd = 136,
-    shaderSharedFloat16AtomicMinMax = 137,
-    shaderSharedFloat16Atomics = 138,
-    shaderSharedFloat32AtomicAdd = 139,
-    shaderSharedFloat32AtomicMinMax = 140,
-    shaderSharedFloat32Atomics = 141,
-    shaderSharedFloat64AtomicAdd = 142,
-    shaderSharedFloat64AtomicMinMax = 143,
-    shaderSharedFloat64Atomics = 144,
-    shaderSharedInt64Atomics = 145,
-    shaderSignedZeroInfNanPreserveFloat16 = 146,
-    shaderSignedZeroInfNanPreserveFloat32 = 147,
-    shaderSignedZeroInfNanPreserveFloat64 = 148,
-    shaderSplitBarrier = 149,
-    shaderStorageBufferArrayDynamicIndexing = 150,
-    shaderStorageBufferArrayNonUniformIndexing = 151,
-    shaderStorageImageArrayDynamicIndexing = 152,
-    shaderStorageImageArrayNonUniformIndexing = 153,
-    shaderStorageImageMultisample = 154,
-    shaderStorageImageReadWithoutFormat = 155,
-    shaderStorageImageWriteWithoutFormat = 156,
-    shaderStorageTensorArrayDynamicIndexing = 157,
-    shaderStorageTensorArrayNonUniformIndexing = 158,
-    shaderStorageTexelBufferArrayDynamicIndexing = 159,
-    shaderStorageTexelBufferArrayNonUniformIndexing = 160,
-    shaderSubgroupClock = 161,
-    shaderSubgroupExtendedTypes = 162,
-    shaderSubgroupPartitioned = 163,
-    shaderSubgroupRotate = 164,
-    shaderSubgroupRotateClustered = 165,
-    shaderSubgroupUniformControlFlow = 166,
-    shaderTensorAccess = 167,
-    shaderTessellationAndGeometryPointSize = 168,
-    shaderTileImageColorReadAccess = 169,
-    shaderTileImageDepthReadAccess = 170,
-    shaderTileImageStencilReadAccess = 171,
-    shaderUniformBufferArrayDynamicIndexing = 172,
-    shaderUniformBufferArrayNonUniformIndexing = 173,
-    shaderUniformBufferUnsizedArray = 174,
-    shaderUniformTexelBufferArrayDynamicIndexing = 175,
-    shaderUniformTexelBufferArrayNonUniformIndexing = 176,
-    shaderUntypedPointers = 177,
-    shaderZeroInitializeWorkgroupMemory = 178,
-    shadingRateImage = 179,
-    spheres = 180,
-    storageBuffer16BitAccess = 181,
-    storageBuffer8BitAccess = 182,
-    storageInputOutput16 = 183,
-    storagePushConstant16 = 184,
-    storagePushConstant8 = 185,
-    subgroupBroadcastDynamicId = 186,
-    subgroupQuadOperationsInAllStages = 187,
-    taskShader = 188,
-    tessellationIsolines = 189,
-    tessellationPointMode = 190,
-    tessellationShader = 191,
-    textureBlockMatch = 192,
-    textureBlockMatch2 = 193,
-    textureBoxFilter = 194,
-    textureSampleWeighted = 195,
-    tileShading = 196,
-    transformFeedback = 197,
-    transformFeedbackStreamsLinesTriangles = 198,
-    uniformAndStorageBuffer16BitAccess = 199,
-    uniformAndStorageBuffer8BitAccess = 200,
-    uniformBufferStandardLayout = 201,
-    variablePointers = 202,
-    variablePointersStorageBuffer = 203,
-    vertexPipelineStoresAndAtomics = 204,
-    vulkanMemoryModel = 205,
-    vulkanMemoryModelDeviceScope = 206,
-    workgroupMemoryExplicitLayout = 207,
-    workgroupMemoryExplicitLayout16BitAccess = 208,
-    workgroupMemoryExplicitLayout8BitAccess = 209,
-    workgroupMemoryExplicitLayoutScalarBlockLayout = 210,
+    cooperativeMatrixWorkgroupScope = 16,
+    cooperativeVector = 17,
+    cooperativeVectorTraining = 18,
+    cooperativeVectorTrainingFloat16Accumulation = 19,
+    cooperativeVectorTrainingFloat32Accumulation = 20,
+    dataGraph = 21,
+    descriptorHeap = 22,
+    descriptorIndexing = 23,
+    dynamicRenderingLocalRead = 24,
+    fragmentDensityMap = 25,
+    fragmentShaderBarycentric = 26,
+    fragmentShaderPixelInterlock = 27,
+    fragmentShaderSampleInterlock = 28,
+    fragmentShaderShadingRateInterlock = 29,
+    fragmentStoresAndAtomics = 30,
+    geometryShader = 31,
+    geometryStreams = 32,
+    imageCubeArray = 33,
+    imageFootprint = 34,
+    imageGatherExtendedModes = 35,
+    imageGatherLinear = 36,
+    inlineUniformBlock = 37,
+    linearSweptSpheres = 38,
+    longVector = 39,
+    maintenance4 = 40,
+    maintenance8 = 41,
+    maintenance9 = 42,
+    meshAndTaskShaderDerivatives = 43,
+    meshShader = 44,
+    micromap = 45,
+    multiViewport = 46,
+    multiview = 47,
+    pipelineFragmentShadingRate = 48,
+    primitiveFragmentShadingRate = 49,
+    pushConstantBank = 50,
+    rayQuery = 51,
+    rayTracingMaintenance1 = 52,
+    rayTracingMotionBlur = 53,
+    rayTracingPipeline = 54,
+    rayTracingPositionFetch = 55,
+    rayTraversalPrimitiveCulling = 56,
+    runtimeDescriptorArray = 57,
+    sampleRateShading = 58,
+    scalarBlockLayout = 59,
+    shader64BitIndexing = 60,
+    shaderAbort = 61,
+    shaderBFloat16CooperativeMatrix = 62,
+    shaderBFloat16DotProduct = 63,
+    shaderBFloat16Type = 64,
+    shaderBufferFloat16AtomicAdd = 65,
+    shaderBufferFloat16AtomicMinMax = 66,
+    shaderBufferFloat16Atomics = 67,
+    shaderBufferFloat32AtomicAdd = 68,
+    shaderBufferFloat32AtomicMinMax = 69,
+    shaderBufferFloat32Atomics = 70,
+    shaderBufferFloat64AtomicAdd = 71,
+    shaderBufferFloat64AtomicMinMax = 72,
+    shaderBufferFloat64Atomics = 73,
+    shaderBufferInt64Atomics = 74,
+    shaderClipDistance = 75,
+    shaderConstantData = 76,
+    shaderCoreBuiltins = 77,
+    shaderCullDistance = 78,
+    shaderDemoteToHelperInvocation = 79,
+    shaderDenormFlushToZeroFloat16 = 80,
+    shaderDenormFlushToZeroFloat32 = 81,
+    shaderDenormFlushToZeroFloat64 = 82,
+    shaderDenormPreserveFloat16 = 83,
+    shaderDenormPreserveFloat32 = 84,
+    shaderDenormPreserveFloat64 = 85,
+    shaderDeviceClock = 86,
+    shaderDrawParameters = 87,
+    shaderEarlyAndLateFragmentTests = 88,
+    shaderEnqueue = 89,
+    shaderExpectAssume = 90,
+    shaderFloat16 = 91,
+    shaderFloat16VectorAtomics = 92,
+    shaderFloat4 = 93,
+    shaderFloat6 = 94,
+    shaderFloat64 = 95,
+    shaderFloat8 = 96,
+    shaderFloat8CooperativeMatrix = 97,
+    shaderFloat8UnsignedE8M0 = 98,
+    shaderFloatControls2 = 99,
+    shaderFmaFloat16 = 100,
+    shaderFmaFloat32 = 101,
+    shaderFmaFloat64 = 102,
+    shaderImageFloat32AtomicAdd = 103,
+    shaderImageFloat32AtomicMinMax = 104,
+    shaderImageFloat32Atomics = 105,
+    shaderImageGatherExtended = 106,
+    shaderImageInt64Atomics = 107,
+    shaderInputAttachmentArrayDynamicIndexing = 108,
+    shaderInputAttachmentArrayNonUniformIndexing = 109,
+    shaderInt16 = 110,
+    shaderInt64 = 111,
+    shaderInt8 = 112,
+    shaderIntegerDotProduct = 113,
+    shaderIntegerFunctions2 = 114,
+    shaderMXInt8 = 115,
+    shaderMixedFloatDotProductBFloat16Acc = 116,
+    shaderMixedFloatDotProductFloat16AccFloat16 = 117,
+    shaderMixedFloatDotProductFloat16AccFloat32 = 118,
+    shaderMixedFloatDotProductFloat8AccFloat32 = 119,
+    shaderMultipleWaitQueues = 120,
+    shaderOutputLayer = 121,
+    shaderOutputViewportIndex = 122,
+    shaderQuadControl = 123,
+    shaderRawAccessChains = 124,
+    shaderRelaxedExtendedInstruction = 125,
+    shaderReplicatedComposites = 126,
+    shaderResourceMinLod = 127,
+    shaderResourceResidency = 128,
+    shaderRoundingModeRTEFloat16 = 129,
+    shaderRoundingModeRTEFloat32 = 130,
+    shaderRoundingModeRTEFloat64 = 131,
+    shaderRoundingModeRTZFloat16 = 132,
+    shaderRoundingModeRTZFloat32 = 133,
+    shaderRoundingModeRTZFloat64 = 134,
+    shaderSMBuiltins = 135,
+    shaderSampleRateInterpolationFunctions = 136,
+    shaderSampledImageArrayDynamicIndexing = 137,
+    shaderSampledImageArrayNonUniformIndexing = 138,
+    shaderSharedFloat16AtomicAdd = 139,
+    shaderSharedFloat16AtomicMinMax = 140,
+    shaderSharedFloat16Atomics = 141,
+    shaderSharedFloat32AtomicAdd = 142,
+    shaderSharedFloat32AtomicMinMax = 143,
+    shaderSharedFloat32Atomics = 144,
+    shaderSharedFloat64AtomicAdd = 145,
+    shaderSharedFloat64AtomicMinMax = 146,
+    shaderSharedFloat64Atomics = 147,
+    shaderSharedInt64Atomics = 148,
+    shaderSignedZeroInfNanPreserveFloat16 = 149,
+    shaderSignedZeroInfNanPreserveFloat32 = 150,
+    shaderSignedZeroInfNanPreserveFloat64 = 151,
+    shaderSplitBarrier = 152,
+    shaderStorageBufferArrayDynamicIndexing = 153,
+    shaderStorageBufferArrayNonUniformIndexing = 154,
+    shaderStorageImageArrayDynamicIndexing = 155,
+    shaderStorageImageArrayNonUniformIndexing = 156,
+    shaderStorageImageMultisample = 157,
+    shaderStorageImageReadWithoutFormat = 158,
+    shaderStorageImageWriteWithoutFormat = 159,
+    shaderStorageTensorArrayDynamicIndexing = 160,
+    shaderStorageTensorArrayNonUniformIndexing = 161,
+    shaderStorageTexelBufferArrayDynamicIndexing = 162,
+    shaderStorageTexelBufferArrayNonUniformIndexing = 163,
+    shaderSubgroupClock = 164,
+    shaderSubgroupExtendedTypes = 165,
+    shaderSubgroupPartitioned = 166,
+    shaderSubgroupRotate = 167,
+    shaderSubgroupRotateClustered = 168,
+    shaderSubgroupUniformControlFlow = 169,
+    shaderTensorAccess = 170,
+    shaderTessellationAndGeometryPointSize = 171,
+    shaderTileImageColorReadAccess = 172,
+    shaderTileImageDepthReadAccess = 173,
+    shaderTileImageStencilReadAccess = 174,
+    shaderUniformBufferArrayDynamicIndexing = 175,
+    shaderUniformBufferArrayNonUniformIndexing = 176,
+    shaderUniformBufferUnsizedArray = 177,
+    shaderUniformTexelBufferArrayDynamicIndexing = 178,
+    shaderUniformTexelBufferArrayNonUniformIndexing = 179,
+    shaderUntypedPointers = 180,
+    shaderZeroInitializeWorkgroupMemory = 181,
+    shadingRateImage = 182,
+    spheres = 183,
+    storageBuffer16BitAccess = 184,
+    storageBuffer8BitAccess = 185,
+    storageInputOutput16 = 186,
+    storagePushConstant16 = 187,
+    storagePushConstant8 = 188,
+    subgroupBroadcastDynamicId = 189,
+    subgroupQuadOperationsInAllStages = 190,
+    taskShader = 191,
+    tessellationIsolines = 192,
+    tessellationPointMode = 193,
+    tessellationShader = 194,
+    textureBlockMatch = 195,
+    textureBlockMatch2 = 196,
+    textureBoxFilter = 197,
+    textureSampleWeighted = 198,
+    tileShading = 199,
+    tileShadingAtomicOps = 200,
+    tileShadingFragmentStage = 201,
+    tileShadingImageProcessing = 202,
+    transformFeedback = 203,
+    transformFeedbackStreamsLinesTriangles = 204,
+    uniformAndStorageBuffer16BitAccess = 205,
+    uniformAndStorageBuffer8BitAccess = 206,
+    uniformBufferStandardLayout = 207,
+    variablePointers = 208,
+    variablePointersStorageBuffer = 209,
+    vertexPipelineStoresAndAtomics = 210,
+    vulkanMemoryModel = 211,
+    vulkanMemoryModelDeviceScope = 212,
+    workgroupMemoryExplicitLayout = 213,
+    workgroupMemoryExplicitLayout16BitAccess = 214,
+    workgroupMemoryExplicitLayout8BitAccess = 215,
+    workgroupMemoryExplicitLayoutScalarBlockLayout = 216,
 });
 
-pub(super) static FEATURE_NAMES: Names = Names { starts: &[0, 29, 48, 70, 98, 126, 153, 170, 197, 224, 252, 281, 311, 330, 367, 394, 427, 444, 469, 478, 492, 510, 535, 553, 578, 606, 635, 669, 693, 707, 722, 736, 750, 774, 791, 809, 827, 837, 849, 861, 873, 901, 911, 919, 932, 941, 968, 996, 1012, 1020, 1042, 1062, 1080, 1103, 1131, 1153, 1170, 1187, 1206, 1217, 1248, 1272, 1290, 1318, 1349, 1375, 1403, 1434, 1460, 1488, 1519, 1545, 1569, 1587, 1605, 1623, 1641, 1671, 1701, 1731, 1761, 1788, 1815, 1842, 1859, 1879, 1910, 1923, 1941, 1954, 1980, 1992, 2004, 2017, 2029, 2058, 2082, 2102, 2118, 2134, 2150, 2177, 2207, 2232, 2257, 2280, 2321, 2365, 2376, 2387, 2397, 2420, 2443, 2455, 2492, 2535, 2578, 2620, 2644, 2661, 2686, 2703, 2724, 2756, 2782, 2802, 2825, 2853, 2881, 2909, 2937, 2965, 2993, 3009, 3047, 3085, 3126, 3154, 3185, 3211, 3239, 3270, 3296, 3324, 3355, 3381, 3405, 3442, 3479, 3516, 3534, 3573, 3615, 3653, 3694, 3723, 3758, 3794, 3833, 3875, 3919, 3966, 3985, 4012, 4037, 4057, 4086, 4118, 4136, 4174, 4204, 4234, 4266, 4305, 4347, 4378, 4422, 4469, 4490, 4525, 4541, 4548, 4572, 4595, 4615, 4636, 4656, 4682, 4715, 4725, 4745, 4766, 4784, 4801, 4819, 4835, 4856, 4867, 4884, 4922, 4956, 4989, 5016, 5032, 5061, 5091, 5108, 5136, 5165, 5205, 5244, 5290], text: "\
+pub(super) static FEATURE_NAMES: Names = Names { starts: &[0, 29, 48, 70, 98, 126, 153, 170, 197, 224, 252, 281, 311, 330, 367, 394, 427, 458, 475, 500, 544, 588, 597, 611, 629, 654, 672, 697, 725, 754, 788, 812, 826, 841, 855, 869, 893, 910, 928, 946, 956, 968, 980, 992, 1020, 1030, 1038, 1051, 1060, 1087, 1115, 1131, 1139, 1161, 1181, 1199, 1222, 1250, 1272, 1289, 1306, 1325, 1336, 1367, 1391, 1409, 1437, 1468, 1494, 1522, 1553, 1579, 1607, 1638, 1664, 1688, 1706, 1724, 1742, 1760, 1790, 1820, 1850, 1880, 1907, 1934, 1961, 1978, 1998, 2029, 2042, 2060, 2073, 2099, 2111, 2123, 2136, 2148, 2177, 2201, 2221, 2237, 2253, 2269, 2296, 2326, 2351, 2376, 2399, 2440, 2484, 2495, 2506, 2516, 2539, 2562, 2574, 2611, 2654, 2697, 2739, 2763, 2780, 2805, 2822, 2843, 2875, 2901, 2921, 2944, 2972, 3000, 3028, 3056, 3084, 3112, 3128, 3166, 3204, 3245, 3273, 3304, 3330, 3358, 3389, 3415, 3443, 3474, 3500, 3524, 3561, 3598, 3635, 3653, 3692, 3734, 3772, 3813, 3842, 3877, 3913, 3952, 3994, 4038, 4085, 4104, 4131, 4156, 4176, 4205, 4237, 4255, 4293, 4323, 4353, 4385, 4424, 4466, 4497, 4541, 4588, 4609, 4644, 4660, 4667, 4691, 4714, 4734, 4755, 4775, 4801, 4834, 4844, 4864, 4885, 4903, 4920, 4938, 4954, 4975, 4986, 5006, 5030, 5056, 5073, 5111, 5145, 5178, 5205, 5221, 5250, 5280, 5297, 5325, 5354, 5394, 5433, 5479], text: "\
 attachmentFragmentShadingRate\
 bufferDeviceAddress\
 bufferDeviceAddressEXT\
@@ -235,8 +241,11 @@ cooperativeMatrixNV\
 cooperativeMatrixPerElementOperations\
 cooperativeMatrixReductions\
 cooperativeMatrixTensorAddressing\
+cooperativeMatrixWorkgroupScope\
 cooperativeVector\
 cooperativeVectorTraining\
+cooperativeVectorTrainingFloat16Accumulation\
+cooperativeVectorTrainingFloat32Accumulation\
 dataGraph\
 descriptorHeap\
 descriptorIndexing\
@@ -416,6 +425,9 @@ textureBlockMatch2\
 textureBoxFilter\
 textureSampleWeighted\
 tileShading\
+tileShadingAtomicOps\
+tileShadingFragmentStage\
+tileShadingImageProcessing\
 transformFeedback\
 transformFeedbackStreamsLinesTriangles\
 uniformAndStorageBuffer16BitAccess\
@@ -669,7 +681,7 @@ VK_QCOM_shader_multiple_wait_queues\
 VK_QCOM_tile_shading\
 VK_VALVE_shader_mixed_float_dot_product" };
 
-pub(super) const LIMIT_COUNT: usize = 76;
+pub(super) const LIMIT_COUNT: usize = 104;
 constants!(Limit {
     maxPushConstantsSize = 0,
     maxBoundDescriptorSets = 1,
@@ -747,9 +759,37 @@ constants!(Limit {
     meshOutputPerPrimitiveGranularity = 73,
     maxMeshOutputVerticesNV = 74,
     maxMeshOutputPrimitivesNV = 75,
+    maxTransformFeedbackStreamDataSize = 76,
+    splitBarrierReservedSharedMemory = 77,
+    maxShaderWaitQueues = 78,
+    cooperativeMatrixSupportedStages = 79,
+    cooperativeMatrixSupportedStagesNV = 80,
+    cooperativeVectorSupportedStages = 81,
+    cooperativeMatrixFlexibleDimensionsMaxDimension = 82,
+    cooperativeMatrixWorkgroupScopeReservedSharedMemory = 83,
+    maxCooperativeVectorComponents = 84,
+    maxVectorComponents = 85,
+    shaderTensorSupportedStages = 86,
+    maxTensorShaderAccessArrayLength = 87,
+    maxTensorShaderAccessSize = 88,
+    maxShaderBindingTableRecordIndex = 89,
+    maxBlockMatchRegionX = 90,
+    maxBlockMatchRegionY = 91,
+    maxBoxFilterBlockSizeY = 92,
+    maxTileShadingRateX = 93,
+    maxTileShadingRateY = 94,
+    maxPushDataSize = 95,
+    samplerDescriptorSize = 96,
+    samplerDescriptorAlignment = 97,
+    imageDescriptorSize = 98,
+    imageDescriptorAlignment = 99,
+    bufferDescriptorSize = 100,
+    bufferDescriptorAlignment = 101,
+    tensorDescriptorSize = 102,
+    tensorDescriptorAlignment = 103,
 });
 
-pub(super) static LIMIT_NAMES: Names = Names { starts: &[0, 20, 42, 71, 106, 141, 175, 209, 246, 286, 330, 380, 430, 479, 528, 580, 604, 629, 653, 699, 746, 792, 832, 873, 901, 927, 954, 979, 1005, 1033, 1067, 1093, 1123, 1147, 1171, 1195, 1209, 1223, 1243, 1263, 1281, 1297, 1313, 1344, 1367, 1394, 1420, 1444, 1471, 1505, 1541, 1568, 1589, 1610, 1631, 1649, 1672, 1705, 1731, 1753, 1775, 1797, 1824, 1845, 1866, 1887, 1910, 1943, 1966, 1999, 2022, 2043, 2066, 2096, 2129, 2152, 2177], text: "\
+pub(super) static LIMIT_NAMES: Names = Names { starts: &[0, 20, 42, 71, 106, 141, 175, 209, 246, 286, 330, 380, 430, 479, 528, 580, 604, 629, 653, 699, 746, 792, 832, 873, 901, 927, 954, 979, 1005, 1033, 1067, 1093, 1123, 1147, 1171, 1195, 1209, 1223, 1243, 1263, 1281, 1297, 1313, 1344, 1367, 1394, 1420, 1444, 1471, 1505, 1541, 1568, 1589, 1610, 1631, 1649, 1672, 1705, 1731, 1753, 1775, 1797, 1824, 1845, 1866, 1887, 1910, 1943, 1966, 1999, 2022, 2043, 2066, 2096, 2129, 2152, 2177, 2211, 2243, 2262, 2294, 2328, 2360, 2407, 2458, 2488, 2507, 2534, 2566, 2591, 2623, 2643, 2663, 2685, 2704, 2723, 2738, 2759, 2785, 2804, 2828, 2848, 2873, 2893, 2918], text: "\
 maxPushConstantsSize\
 maxBoundDescriptorSets\
 maxPerStageDescriptorSamplers\
@@ -825,9 +865,37 @@ maxMeshOutputPrimitives\
 meshOutputPerVertexGranularity\
 meshOutputPerPrimitiveGranularity\
 maxMeshOutputVerticesNV\
-maxMeshOutputPrimitivesNV" };
+maxMeshOutputPrimitivesNV\
+maxTransformFeedbackStreamDataSize\
+splitBarrierReservedSharedMemory\
+maxShaderWaitQueues\
+cooperativeMatrixSupportedStages\
+cooperativeMatrixSupportedStagesNV\
+cooperativeVectorSupportedStages\
+cooperativeMatrixFlexibleDimensionsMaxDimension\
+cooperativeMatrixWorkgroupScopeReservedSharedMemory\
+maxCooperativeVectorComponents\
+maxVectorComponents\
+shaderTensorSupportedStages\
+maxTensorShaderAccessArrayLength\
+maxTensorShaderAccessSize\
+maxShaderBindingTableRecordIndex\
+maxBlockMatchRegionX\
+maxBlockMatchRegionY\
+maxBoxFilterBlockSizeY\
+maxTileShadingRateX\
+maxTileShadingRateY\
+maxPushDataSize\
+samplerDescriptorSize\
+samplerDescriptorAlignment\
+imageDescriptorSize\
+imageDescriptorAlignment\
+bufferDescriptorSize\
+bufferDescriptorAlignment\
+tensorDescriptorSize\
+tensorDescriptorAlignment" };
 
-pub(super) const REQUIRED_LIMITS: [[i32; 2]; 76] = [
+pub(super) const REQUIRED_LIMITS: [[i32; 2]; 104] = [
     [128, 256], // maxPushConstantsSize
     [4, 7], // maxBoundDescriptorSets
     [16, 16], // maxPerStageDescriptorSamplers
@@ -904,6 +972,34 @@ pub(super) const REQUIRED_LIMITS: [[i32; 2]; 76] = [
     [32, 32], // meshOutputPerPrimitiveGranularity
     [256, 256], // maxMeshOutputVerticesNV
     [256, 256], // maxMeshOutputPrimitivesNV
+    [512, 512], // maxTransformFeedbackStreamDataSize
+    [8, 8], // splitBarrierReservedSharedMemory
+    [2, 2], // maxShaderWaitQueues
+    [32, 32], // cooperativeMatrixSupportedStages
+    [32, 32], // cooperativeMatrixSupportedStagesNV
+    [32, 32], // cooperativeVectorSupportedStages
+    [256, 256], // cooperativeMatrixFlexibleDimensionsMaxDimension
+    [8192, 8192], // cooperativeMatrixWorkgroupScopeReservedSharedMemory
+    [128, 128], // maxCooperativeVectorComponents
+    [1024, 1024], // maxVectorComponents
+    [32, 32], // shaderTensorSupportedStages
+    [4, 4], // maxTensorShaderAccessArrayLength
+    [4, 4], // maxTensorShaderAccessSize
+    [268435455, 268435455], // maxShaderBindingTableRecordIndex
+    [64, 64], // maxBlockMatchRegionX
+    [64, 64], // maxBlockMatchRegionY
+    [64, 64], // maxBoxFilterBlockSizeY
+    [8, 8], // maxTileShadingRateX
+    [8, 8], // maxTileShadingRateY
+    [256, 256], // maxPushDataSize
+    [0, 0], // samplerDescriptorSize
+    [0, 0], // samplerDescriptorAlignment
+    [0, 0], // imageDescriptorSize
+    [0, 0], // imageDescriptorAlignment
+    [0, 0], // bufferDescriptorSize
+    [0, 0], // bufferDescriptorAlignment
+    [0, 0], // tensorDescriptorSize
+    [0, 0], // tensorDescriptorAlignment
 ];
 
 pub(super) const ENUMERANTS: [u32; 48] = [
@@ -1505,7 +1601,44 @@ SPV_QCOM_multiple_wait_queues\
 SPV_QCOM_tile_shading\
 SPV_VALVE_mixed_float_dot_product" };
 
-pub(super) const STRUCTURES: [(u32, u16, u16); 143] = [
+pub(super) const REQUIRED_FEATURES: [(u8, Feature); 34] = [
+    (1, Feature::multiview),
+    (2, Feature::shaderSubgroupExtendedTypes),
+    (2, Feature::subgroupBroadcastDynamicId),
+    (2, Feature::uniformBufferStandardLayout),
+    (3, Feature::bufferDeviceAddress),
+    (3, Feature::inlineUniformBlock),
+    (3, Feature::maintenance4),
+    (3, Feature::shaderDemoteToHelperInvocation),
+    (3, Feature::shaderIntegerDotProduct),
+    (3, Feature::shaderZeroInitializeWorkgroupMemory),
+    (3, Feature::vulkanMemoryModel),
+    (3, Feature::vulkanMemoryModelDeviceScope),
+    (4, Feature::dynamicRenderingLocalRead),
+    (4, Feature::fragmentStoresAndAtomics),
+    (4, Feature::imageCubeArray),
+    (4, Feature::sampleRateShading),
+    (4, Feature::scalarBlockLayout),
+    (4, Feature::shaderExpectAssume),
+    (4, Feature::shaderFloatControls2),
+    (4, Feature::shaderImageGatherExtended),
+    (4, Feature::shaderInt16),
+    (4, Feature::shaderInt8),
+    (4, Feature::shaderSampledImageArrayDynamicIndexing),
+    (4, Feature::shaderStorageBufferArrayDynamicIndexing),
+    (4, Feature::shaderStorageImageArrayDynamicIndexing),
+    (4, Feature::shaderStorageTexelBufferArrayDynamicIndexing),
+    (4, Feature::shaderSubgroupRotate),
+    (4, Feature::shaderSubgroupRotateClustered),
+    (4, Feature::shaderUniformBufferArrayDynamicIndexing),
+    (4, Feature::shaderUniformTexelBufferArrayDynamicIndexing),
+    (4, Feature::storageBuffer16BitAccess),
+    (4, Feature::storageBuffer8BitAccess),
+    (4, Feature::variablePointers),
+    (4, Feature::variablePointersStorageBuffer),
+];
+
+pub(super) const STRUCTURES: [(u32, u16, u16); 156] = [
     (1000083000, 0, 4), // VkPhysicalDevice16BitStorageFeatures
     (1000083000, 0, 4), // VkPhysicalDevice16BitStorageFeaturesKHR
     (1000177000, 4, 7), // VkPhysicalDevice8BitStorageFeatures
@@ -1518,140 +1651,153 @@ pub(super) const STRUCTURES: [(u32, u16, u16); 143] = [
     (1000201000, 10, 12), // VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR
     (1000201000, 10, 12), // VkPhysicalDeviceComputeShaderDerivativesFeaturesNV
     (1000511000, 12, 13), // VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR
-    (1000593000, 13, 18), // VkPhysicalDeviceCooperativeMatrix2FeaturesNV
-    (1000172000, 18, 19), // VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM
-    (1000689000, 19, 20), // VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV
-    (1000506000, 20, 21), // VkPhysicalDeviceCooperativeMatrixFeaturesKHR
-    (1000249000, 21, 22), // VkPhysicalDeviceCooperativeMatrixFeaturesNV
-    (1000659000, 22, 26), // VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT
-    (1000491000, 26, 28), // VkPhysicalDeviceCooperativeVectorFeaturesNV
-    (1000507006, 28, 29), // VkPhysicalDeviceDataGraphFeaturesARM
-    (1000135009, 29, 30), // VkPhysicalDeviceDescriptorHeapFeaturesEXT
-    (1000161001, 30, 41), // VkPhysicalDeviceDescriptorIndexingFeatures
-    (1000161001, 30, 41), // VkPhysicalDeviceDescriptorIndexingFeaturesEXT
-    (1000161002, 41, 47), // VkPhysicalDeviceDescriptorIndexingProperties
-    (1000161002, 41, 47), // VkPhysicalDeviceDescriptorIndexingPropertiesEXT
-    (1000232000, 47, 48), // VkPhysicalDeviceDynamicRenderingLocalReadFeatures
-    (1000232000, 47, 48), // VkPhysicalDeviceDynamicRenderingLocalReadFeaturesKHR
-    (1000059000, 48, 71), // VkPhysicalDeviceFeatures2
-    (1000059000, 48, 71), // VkPhysicalDeviceFeatures2KHR
-    (1000059000, 48, 71), // VkPhysicalDeviceFeatures
-    (1000197000, 71, 88), // VkPhysicalDeviceFloatControlsProperties
-    (1000197000, 71, 88), // VkPhysicalDeviceFloatControlsPropertiesKHR
-    (1000218000, 88, 89), // VkPhysicalDeviceFragmentDensityMapFeaturesEXT
-    (1000203000, 89, 90), // VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR
-    (1000203000, 89, 90), // VkPhysicalDeviceFragmentShaderBarycentricFeaturesNV
-    (1000251000, 90, 93), // VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT
-    (1000226003, 93, 96), // VkPhysicalDeviceFragmentShadingRateFeaturesKHR
-    (1000518000, 96, 97), // VkPhysicalDeviceImageProcessing2FeaturesQCOM
-    (1000303000, 97, 99), // VkPhysicalDeviceImageProcessing3FeaturesQCOM
-    (1000440000, 99, 102), // VkPhysicalDeviceImageProcessingFeaturesQCOM
-    (1000138000, 102, 103), // VkPhysicalDeviceInlineUniformBlockFeatures
-    (1000138000, 102, 103), // VkPhysicalDeviceInlineUniformBlockFeaturesEXT
-    (1000138001, 103, 104), // VkPhysicalDeviceInlineUniformBlockProperties
-    (1000138001, 103, 104), // VkPhysicalDeviceInlineUniformBlockPropertiesEXT
-    (1000413000, 104, 105), // VkPhysicalDeviceMaintenance4Features
-    (1000413000, 104, 105), // VkPhysicalDeviceMaintenance4FeaturesKHR
-    (1000574000, 105, 106), // VkPhysicalDeviceMaintenance8FeaturesKHR
-    (1000584000, 106, 107), // VkPhysicalDeviceMaintenance9FeaturesKHR
-    (1000328000, 107, 109), // VkPhysicalDeviceMeshShaderFeaturesEXT
-    (1000202000, 109, 111), // VkPhysicalDeviceMeshShaderFeaturesNV
-    (1000328001, 111, 135), // VkPhysicalDeviceMeshShaderPropertiesEXT
-    (1000202001, 135, 137), // VkPhysicalDeviceMeshShaderPropertiesNV
-    (1000053001, 137, 138), // VkPhysicalDeviceMultiviewFeatures
-    (1000053001, 137, 138), // VkPhysicalDeviceMultiviewFeaturesKHR
-    (1000396005, 138, 139), // VkPhysicalDeviceOpacityMicromapFeaturesEXT
-    (1000623000, 139, 140), // VkPhysicalDeviceOpacityMicromapFeaturesKHR
-    (1000163000, 140, 143), // VkPhysicalDevicePortabilitySubsetFeaturesKHR
-    (1000059001, 143, 179), // VkPhysicalDeviceProperties2
-    (1000059001, 143, 179), // VkPhysicalDeviceProperties2KHR
-    (1000059001, 143, 179), // VkPhysicalDeviceProperties
-    (1000580001, 179, 180), // VkPhysicalDevicePushConstantBankFeaturesNV
-    (1000555000, 180, 181), // VkPhysicalDeviceRawAccessChainsFeaturesNV
-    (1000348013, 181, 182), // VkPhysicalDeviceRayQueryFeaturesKHR
-    (1000429008, 182, 184), // VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV
-    (1000386000, 184, 185), // VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR
-    (1000327001, 185, 186), // VkPhysicalDeviceRayTracingMotionBlurFeaturesNV
-    (1000347000, 186, 188), // VkPhysicalDeviceRayTracingPipelineFeaturesKHR
-    (1000481000, 188, 189), // VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR
-    (1000221000, 189, 190), // VkPhysicalDeviceScalarBlockLayoutFeatures
-    (1000221000, 189, 190), // VkPhysicalDeviceScalarBlockLayoutFeaturesEXT
-    (1000627000, 190, 191), // VkPhysicalDeviceShader64BitIndexingFeaturesEXT
-    (1000233000, 191, 192), // VkPhysicalDeviceShaderAbortFeaturesKHR
-    (1000563000, 192, 193), // VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV
-    (1000273000, 193, 204), // VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT
-    (1000260000, 204, 214), // VkPhysicalDeviceShaderAtomicFloatFeaturesEXT
-    (1000180000, 214, 216), // VkPhysicalDeviceShaderAtomicInt64Features
-    (1000180000, 214, 216), // VkPhysicalDeviceShaderAtomicInt64FeaturesKHR
-    (1000141000, 216, 219), // VkPhysicalDeviceShaderBfloat16FeaturesKHR
-    (1000181000, 219, 221), // VkPhysicalDeviceShaderClockFeaturesKHR
-    (1000231000, 221, 222), // VkPhysicalDeviceShaderConstantDataFeaturesKHR
-    (1000497000, 222, 223), // VkPhysicalDeviceShaderCoreBuiltinsFeaturesARM
-    (1000276000, 223, 224), // VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures
-    (1000276000, 223, 224), // VkPhysicalDeviceShaderDemoteToHelperInvocationFeaturesEXT
-    (1000063000, 224, 225), // VkPhysicalDeviceShaderDrawParameterFeatures
-    (1000063000, 224, 225), // VkPhysicalDeviceShaderDrawParametersFeatures
-    (1000321000, 225, 226), // VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD
-    (1000134000, 226, 227), // VkPhysicalDeviceShaderEnqueueFeaturesAMDX
-    (1000544000, 227, 228), // VkPhysicalDeviceShaderExpectAssumeFeatures
-    (1000544000, 227, 228), // VkPhysicalDeviceShaderExpectAssumeFeaturesKHR
-    (1000082000, 228, 230), // VkPhysicalDeviceFloat16Int8FeaturesKHR
-    (1000082000, 228, 230), // VkPhysicalDeviceShaderFloat16Int8Features
-    (1000082000, 228, 230), // VkPhysicalDeviceShaderFloat16Int8FeaturesKHR
-    (1000567000, 230, 232), // VkPhysicalDeviceShaderFloat8FeaturesEXT
-    (1000528000, 232, 233), // VkPhysicalDeviceShaderFloatControls2Features
-    (1000528000, 232, 233), // VkPhysicalDeviceShaderFloatControls2FeaturesKHR
-    (1000579000, 233, 236), // VkPhysicalDeviceShaderFmaFeaturesKHR
-    (1000234000, 236, 237), // VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT
-    (1000204000, 237, 238), // VkPhysicalDeviceShaderImageFootprintFeaturesNV
-    (1000280000, 238, 239), // VkPhysicalDeviceShaderIntegerDotProductFeatures
-    (1000280000, 238, 239), // VkPhysicalDeviceShaderIntegerDotProductFeaturesKHR
-    (1000209000, 239, 240), // VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL
-    (1000635000, 240, 241), // VkPhysicalDeviceShaderLongVectorFeaturesEXT
-    (1000673000, 241, 245), // VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE
-    (1000304000, 245, 246), // VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM
-    (1000672000, 246, 250), // VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT
-    (1000235000, 250, 251), // VkPhysicalDeviceShaderQuadControlFeaturesKHR
-    (1000558000, 251, 252), // VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR
-    (1000564000, 252, 253), // VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT
-    (1000154000, 253, 254), // VkPhysicalDeviceShaderSMBuiltinsFeaturesNV
-    (1000305000, 254, 255), // VkPhysicalDeviceShaderSplitBarrierFeaturesEXT
-    (1000175000, 255, 256), // VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures
-    (1000175000, 255, 256), // VkPhysicalDeviceShaderSubgroupExtendedTypesFeaturesKHR
-    (1000662000, 256, 257), // VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT
-    (1000416000, 257, 259), // VkPhysicalDeviceShaderSubgroupRotateFeatures
-    (1000416000, 257, 259), // VkPhysicalDeviceShaderSubgroupRotateFeaturesKHR
-    (1000323000, 259, 260), // VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR
-    (1000395000, 260, 263), // VkPhysicalDeviceShaderTileImageFeaturesEXT
-    (1000642000, 263, 264), // VkPhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT
-    (1000387000, 264, 265), // VkPhysicalDeviceShaderUntypedPointersFeaturesKHR
-    (1000164001, 265, 266), // VkPhysicalDeviceShadingRateImageFeaturesNV
-    (1000094000, 266, 269), // VkPhysicalDeviceSubgroupProperties
-    (1000460009, 269, 272), // VkPhysicalDeviceTensorFeaturesARM
-    (1000309000, 272, 273), // VkPhysicalDeviceTileShadingFeaturesQCOM
-    (1000028000, 273, 275), // VkPhysicalDeviceTransformFeedbackFeaturesEXT
-    (1000028001, 275, 279), // VkPhysicalDeviceTransformFeedbackPropertiesEXT
-    (1000253000, 279, 280), // VkPhysicalDeviceUniformBufferStandardLayoutFeatures
-    (1000253000, 279, 280), // VkPhysicalDeviceUniformBufferStandardLayoutFeaturesKHR
-    (1000120000, 280, 282), // VkPhysicalDeviceVariablePointerFeatures
-    (1000120000, 280, 282), // VkPhysicalDeviceVariablePointerFeaturesKHR
-    (1000120000, 280, 282), // VkPhysicalDeviceVariablePointersFeatures
-    (1000120000, 280, 282), // VkPhysicalDeviceVariablePointersFeaturesKHR
-    (49, 282, 290), // VkPhysicalDeviceVulkan11Features
-    (50, 290, 293), // VkPhysicalDeviceVulkan11Properties
-    (51, 293, 321), // VkPhysicalDeviceVulkan12Features
-    (52, 321, 344), // VkPhysicalDeviceVulkan12Properties
-    (53, 344, 349), // VkPhysicalDeviceVulkan13Features
-    (54, 349, 350), // VkPhysicalDeviceVulkan13Properties
-    (55, 350, 355), // VkPhysicalDeviceVulkan14Features
-    (1000211000, 355, 357), // VkPhysicalDeviceVulkanMemoryModelFeatures
-    (1000211000, 355, 357), // VkPhysicalDeviceVulkanMemoryModelFeaturesKHR
-    (1000336000, 357, 361), // VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR
-    (1000325000, 361, 362), // VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures
-    (1000325000, 361, 362), // VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeaturesKHR
+    (1000593000, 13, 19), // VkPhysicalDeviceCooperativeMatrix2FeaturesNV
+    (1000593002, 19, 21), // VkPhysicalDeviceCooperativeMatrix2PropertiesNV
+    (1000172000, 21, 22), // VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM
+    (1000689000, 22, 23), // VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV
+    (1000506000, 23, 24), // VkPhysicalDeviceCooperativeMatrixFeaturesKHR
+    (1000249000, 24, 25), // VkPhysicalDeviceCooperativeMatrixFeaturesNV
+    (1000659000, 25, 29), // VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT
+    (1000506002, 29, 30), // VkPhysicalDeviceCooperativeMatrixPropertiesKHR
+    (1000249002, 30, 31), // VkPhysicalDeviceCooperativeMatrixPropertiesNV
+    (1000491000, 31, 33), // VkPhysicalDeviceCooperativeVectorFeaturesNV
+    (1000491001, 33, 37), // VkPhysicalDeviceCooperativeVectorPropertiesNV
+    (1000507006, 37, 38), // VkPhysicalDeviceDataGraphFeaturesARM
+    (1000135009, 38, 39), // VkPhysicalDeviceDescriptorHeapFeaturesEXT
+    (1000135008, 39, 46), // VkPhysicalDeviceDescriptorHeapPropertiesEXT
+    (1000135014, 46, 48), // VkPhysicalDeviceDescriptorHeapTensorPropertiesARM
+    (1000161001, 48, 59), // VkPhysicalDeviceDescriptorIndexingFeatures
+    (1000161001, 48, 59), // VkPhysicalDeviceDescriptorIndexingFeaturesEXT
+    (1000161002, 59, 65), // VkPhysicalDeviceDescriptorIndexingProperties
+    (1000161002, 59, 65), // VkPhysicalDeviceDescriptorIndexingPropertiesEXT
+    (1000232000, 65, 66), // VkPhysicalDeviceDynamicRenderingLocalReadFeatures
+    (1000232000, 65, 66), // VkPhysicalDeviceDynamicRenderingLocalReadFeaturesKHR
+    (1000059000, 66, 89), // VkPhysicalDeviceFeatures2
+    (1000059000, 66, 89), // VkPhysicalDeviceFeatures2KHR
+    (1000059000, 66, 89), // VkPhysicalDeviceFeatures
+    (1000197000, 89, 106), // VkPhysicalDeviceFloatControlsProperties
+    (1000197000, 89, 106), // VkPhysicalDeviceFloatControlsPropertiesKHR
+    (1000218000, 106, 107), // VkPhysicalDeviceFragmentDensityMapFeaturesEXT
+    (1000203000, 107, 108), // VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR
+    (1000203000, 107, 108), // VkPhysicalDeviceFragmentShaderBarycentricFeaturesNV
+    (1000251000, 108, 111), // VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT
+    (1000226003, 111, 114), // VkPhysicalDeviceFragmentShadingRateFeaturesKHR
+    (1000518000, 114, 115), // VkPhysicalDeviceImageProcessing2FeaturesQCOM
+    (1000303000, 115, 117), // VkPhysicalDeviceImageProcessing3FeaturesQCOM
+    (1000440000, 117, 120), // VkPhysicalDeviceImageProcessingFeaturesQCOM
+    (1000440001, 120, 123), // VkPhysicalDeviceImageProcessingPropertiesQCOM
+    (1000138000, 123, 124), // VkPhysicalDeviceInlineUniformBlockFeatures
+    (1000138000, 123, 124), // VkPhysicalDeviceInlineUniformBlockFeaturesEXT
+    (1000138001, 124, 125), // VkPhysicalDeviceInlineUniformBlockProperties
+    (1000138001, 124, 125), // VkPhysicalDeviceInlineUniformBlockPropertiesEXT
+    (1000413000, 125, 126), // VkPhysicalDeviceMaintenance4Features
+    (1000413000, 125, 126), // VkPhysicalDeviceMaintenance4FeaturesKHR
+    (1000574000, 126, 127), // VkPhysicalDeviceMaintenance8FeaturesKHR
+    (1000584000, 127, 128), // VkPhysicalDeviceMaintenance9FeaturesKHR
+    (1000328000, 128, 130), // VkPhysicalDeviceMeshShaderFeaturesEXT
+    (1000202000, 130, 132), // VkPhysicalDeviceMeshShaderFeaturesNV
+    (1000328001, 132, 156), // VkPhysicalDeviceMeshShaderPropertiesEXT
+    (1000202001, 156, 158), // VkPhysicalDeviceMeshShaderPropertiesNV
+    (1000053001, 158, 159), // VkPhysicalDeviceMultiviewFeatures
+    (1000053001, 158, 159), // VkPhysicalDeviceMultiviewFeaturesKHR
+    (1000396005, 159, 160), // VkPhysicalDeviceOpacityMicromapFeaturesEXT
+    (1000623000, 160, 161), // VkPhysicalDeviceOpacityMicromapFeaturesKHR
+    (1000163000, 161, 164), // VkPhysicalDevicePortabilitySubsetFeaturesKHR
+    (1000059001, 164, 200), // VkPhysicalDeviceProperties2
+    (1000059001, 164, 200), // VkPhysicalDeviceProperties2KHR
+    (1000059001, 164, 200), // VkPhysicalDeviceProperties
+    (1000580001, 200, 201), // VkPhysicalDevicePushConstantBankFeaturesNV
+    (1000555000, 201, 202), // VkPhysicalDeviceRawAccessChainsFeaturesNV
+    (1000348013, 202, 203), // VkPhysicalDeviceRayQueryFeaturesKHR
+    (1000581001, 203, 204), // VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT
+    (1000429008, 204, 206), // VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV
+    (1000386000, 206, 207), // VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR
+    (1000327001, 207, 208), // VkPhysicalDeviceRayTracingMotionBlurFeaturesNV
+    (1000347000, 208, 210), // VkPhysicalDeviceRayTracingPipelineFeaturesKHR
+    (1000481000, 210, 211), // VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR
+    (1000221000, 211, 212), // VkPhysicalDeviceScalarBlockLayoutFeatures
+    (1000221000, 211, 212), // VkPhysicalDeviceScalarBlockLayoutFeaturesEXT
+    (1000627000, 212, 213), // VkPhysicalDeviceShader64BitIndexingFeaturesEXT
+    (1000233000, 213, 214), // VkPhysicalDeviceShaderAbortFeaturesKHR
+    (1000563000, 214, 215), // VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV
+    (1000273000, 215, 226), // VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT
+    (1000260000, 226, 236), // VkPhysicalDeviceShaderAtomicFloatFeaturesEXT
+    (1000180000, 236, 238), // VkPhysicalDeviceShaderAtomicInt64Features
+    (1000180000, 236, 238), // VkPhysicalDeviceShaderAtomicInt64FeaturesKHR
+    (1000141000, 238, 241), // VkPhysicalDeviceShaderBfloat16FeaturesKHR
+    (1000181000, 241, 243), // VkPhysicalDeviceShaderClockFeaturesKHR
+    (1000231000, 243, 244), // VkPhysicalDeviceShaderConstantDataFeaturesKHR
+    (1000497000, 244, 245), // VkPhysicalDeviceShaderCoreBuiltinsFeaturesARM
+    (1000276000, 245, 246), // VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures
+    (1000276000, 245, 246), // VkPhysicalDeviceShaderDemoteToHelperInvocationFeaturesEXT
+    (1000063000, 246, 247), // VkPhysicalDeviceShaderDrawParameterFeatures
+    (1000063000, 246, 247), // VkPhysicalDeviceShaderDrawParametersFeatures
+    (1000321000, 247, 248), // VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD
+    (1000134000, 248, 249), // VkPhysicalDeviceShaderEnqueueFeaturesAMDX
+    (1000544000, 249, 250), // VkPhysicalDeviceShaderExpectAssumeFeatures
+    (1000544000, 249, 250), // VkPhysicalDeviceShaderExpectAssumeFeaturesKHR
+    (1000082000, 250, 252), // VkPhysicalDeviceFloat16Int8FeaturesKHR
+    (1000082000, 250, 252), // VkPhysicalDeviceShaderFloat16Int8Features
+    (1000082000, 250, 252), // VkPhysicalDeviceShaderFloat16Int8FeaturesKHR
+    (1000567000, 252, 254), // VkPhysicalDeviceShaderFloat8FeaturesEXT
+    (1000528000, 254, 255), // VkPhysicalDeviceShaderFloatControls2Features
+    (1000528000, 254, 255), // VkPhysicalDeviceShaderFloatControls2FeaturesKHR
+    (1000579000, 255, 258), // VkPhysicalDeviceShaderFmaFeaturesKHR
+    (1000234000, 258, 259), // VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT
+    (1000204000, 259, 260), // VkPhysicalDeviceShaderImageFootprintFeaturesNV
+    (1000280000, 260, 261), // VkPhysicalDeviceShaderIntegerDotProductFeatures
+    (1000280000, 260, 261), // VkPhysicalDeviceShaderIntegerDotProductFeaturesKHR
+    (1000209000, 261, 262), // VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL
+    (1000635000, 262, 263), // VkPhysicalDeviceShaderLongVectorFeaturesEXT
+    (1000635001, 263, 264), // VkPhysicalDeviceShaderLongVectorPropertiesEXT
+    (1000673000, 264, 268), // VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE
+    (1000304000, 268, 269), // VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM
+    (1000304001, 269, 270), // VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM
+    (1000672000, 270, 274), // VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT
+    (1000235000, 274, 275), // VkPhysicalDeviceShaderQuadControlFeaturesKHR
+    (1000558000, 275, 276), // VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR
+    (1000564000, 276, 277), // VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT
+    (1000154000, 277, 278), // VkPhysicalDeviceShaderSMBuiltinsFeaturesNV
+    (1000305000, 278, 279), // VkPhysicalDeviceShaderSplitBarrierFeaturesEXT
+    (1000305001, 279, 280), // VkPhysicalDeviceShaderSplitBarrierPropertiesEXT
+    (1000175000, 280, 281), // VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures
+    (1000175000, 280, 281), // VkPhysicalDeviceShaderSubgroupExtendedTypesFeaturesKHR
+    (1000662000, 281, 282), // VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT
+    (1000416000, 282, 284), // VkPhysicalDeviceShaderSubgroupRotateFeatures
+    (1000416000, 282, 284), // VkPhysicalDeviceShaderSubgroupRotateFeaturesKHR
+    (1000323000, 284, 285), // VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR
+    (1000395000, 285, 288), // VkPhysicalDeviceShaderTileImageFeaturesEXT
+    (1000642000, 288, 289), // VkPhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT
+    (1000387000, 289, 290), // VkPhysicalDeviceShaderUntypedPointersFeaturesKHR
+    (1000164001, 290, 291), // VkPhysicalDeviceShadingRateImageFeaturesNV
+    (1000094000, 291, 294), // VkPhysicalDeviceSubgroupProperties
+    (1000460009, 294, 297), // VkPhysicalDeviceTensorFeaturesARM
+    (1000460004, 297, 300), // VkPhysicalDeviceTensorPropertiesARM
+    (1000309000, 300, 304), // VkPhysicalDeviceTileShadingFeaturesQCOM
+    (1000309001, 304, 306), // VkPhysicalDeviceTileShadingPropertiesQCOM
+    (1000028000, 306, 308), // VkPhysicalDeviceTransformFeedbackFeaturesEXT
+    (1000028001, 308, 313), // VkPhysicalDeviceTransformFeedbackPropertiesEXT
+    (1000253000, 313, 314), // VkPhysicalDeviceUniformBufferStandardLayoutFeatures
+    (1000253000, 313, 314), // VkPhysicalDeviceUniformBufferStandardLayoutFeaturesKHR
+    (1000120000, 314, 316), // VkPhysicalDeviceVariablePointerFeatures
+    (1000120000, 314, 316), // VkPhysicalDeviceVariablePointerFeaturesKHR
+    (1000120000, 314, 316), // VkPhysicalDeviceVariablePointersFeatures
+    (1000120000, 314, 316), // VkPhysicalDeviceVariablePointersFeaturesKHR
+    (49, 316, 324), // VkPhysicalDeviceVulkan11Features
+    (50, 324, 327), // VkPhysicalDeviceVulkan11Properties
+    (51, 327, 355), // VkPhysicalDeviceVulkan12Features
+    (52, 355, 378), // VkPhysicalDeviceVulkan12Properties
+    (53, 378, 383), // VkPhysicalDeviceVulkan13Features
+    (54, 383, 384), // VkPhysicalDeviceVulkan13Properties
+    (55, 384, 389), // VkPhysicalDeviceVulkan14Features
+    (1000211000, 389, 391), // VkPhysicalDeviceVulkanMemoryModelFeatures
+    (1000211000, 389, 391), // VkPhysicalDeviceVulkanMemoryModelFeaturesKHR
+    (1000336000, 391, 395), // VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR
+    (1000325000, 395, 396), // VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures
+    (1000325000, 395, 396), // VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeaturesKHR
 ];
 
-pub(super) static STRUCTURE_NAMES: Names = Names { starts: &[0, 36, 75, 110, 148, 191, 237, 277, 323, 377, 428, 478, 531, 575, 630, 685, 729, 772, 828, 871, 907, 948, 990, 1035, 1079, 1126, 1175, 1227, 1252, 1280, 1304, 1343, 1385, 1430, 1482, 1533, 1583, 1629, 1673, 1717, 1760, 1802, 1847, 1891, 1938, 1974, 2013, 2052, 2091, 2128, 2164, 2203, 2241, 2274, 2310, 2352, 2394, 2438, 2465, 2495, 2521, 2563, 2604, 2639, 2693, 2742, 2788, 2833, 2883, 2924, 2968, 3014, 3052, 3103, 3148, 3192, 3233, 3277, 3318, 3356, 3401, 3446, 3500, 3557, 3600, 3644, 3702, 3743, 3785, 3830, 3868, 3909, 3953, 3992, 4036, 4083, 4119, 4168, 4214, 4261, 4311, 4363, 4406, 4461, 4513, 4566, 4610, 4669, 4722, 4764, 4809, 4860, 4914, 4966, 5010, 5057, 5116, 5158, 5216, 5264, 5306, 5340, 5373, 5412, 5456, 5502, 5553, 5607, 5646, 5688, 5728, 5771, 5803, 5837, 5869, 5903, 5935, 5969, 6001, 6042, 6086, 6142, 6195, 6251], text: "\
+pub(super) static STRUCTURE_NAMES: Names = Names { starts: &[0, 36, 75, 110, 148, 191, 237, 277, 323, 377, 428, 478, 531, 575, 621, 676, 731, 775, 818, 874, 920, 965, 1008, 1053, 1089, 1130, 1173, 1222, 1264, 1309, 1353, 1400, 1449, 1501, 1526, 1554, 1578, 1617, 1659, 1704, 1756, 1807, 1857, 1903, 1947, 1991, 2034, 2079, 2121, 2166, 2210, 2257, 2293, 2332, 2371, 2410, 2447, 2483, 2522, 2560, 2593, 2629, 2671, 2713, 2757, 2784, 2814, 2840, 2882, 2923, 2958, 3014, 3068, 3117, 3163, 3208, 3258, 3299, 3343, 3389, 3427, 3478, 3523, 3567, 3608, 3652, 3693, 3731, 3776, 3821, 3875, 3932, 3975, 4019, 4077, 4118, 4160, 4205, 4243, 4284, 4328, 4367, 4411, 4458, 4494, 4543, 4589, 4636, 4686, 4738, 4781, 4826, 4881, 4933, 4987, 5040, 5084, 5143, 5196, 5238, 5283, 5330, 5381, 5435, 5487, 5531, 5578, 5637, 5679, 5737, 5785, 5827, 5861, 5894, 5929, 5968, 6009, 6053, 6099, 6150, 6204, 6243, 6285, 6325, 6368, 6400, 6434, 6466, 6500, 6532, 6566, 6598, 6639, 6683, 6739, 6792, 6848], text: "\
 VkPhysicalDevice16BitStorageFeatures\
 VkPhysicalDevice16BitStorageFeaturesKHR\
 VkPhysicalDevice8BitStorageFeatures\
@@ -1665,14 +1811,20 @@ VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR\
 VkPhysicalDeviceComputeShaderDerivativesFeaturesNV\
 VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR\
 VkPhysicalDeviceCooperativeMatrix2FeaturesNV\
+VkPhysicalDeviceCooperativeMatrix2PropertiesNV\
 VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM\
 VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV\
 VkPhysicalDeviceCooperativeMatrixFeaturesKHR\
 VkPhysicalDeviceCooperativeMatrixFeaturesNV\
 VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT\
+VkPhysicalDeviceCooperativeMatrixPropertiesKHR\
+VkPhysicalDeviceCooperativeMatrixPropertiesNV\
 VkPhysicalDeviceCooperativeVectorFeaturesNV\
+VkPhysicalDeviceCooperativeVectorPropertiesNV\
 VkPhysicalDeviceDataGraphFeaturesARM\
 VkPhysicalDeviceDescriptorHeapFeaturesEXT\
+VkPhysicalDeviceDescriptorHeapPropertiesEXT\
+VkPhysicalDeviceDescriptorHeapTensorPropertiesARM\
 VkPhysicalDeviceDescriptorIndexingFeatures\
 VkPhysicalDeviceDescriptorIndexingFeaturesEXT\
 VkPhysicalDeviceDescriptorIndexingProperties\
@@ -1692,6 +1844,7 @@ VkPhysicalDeviceFragmentShadingRateFeaturesKHR\
 VkPhysicalDeviceImageProcessing2FeaturesQCOM\
 VkPhysicalDeviceImageProcessing3FeaturesQCOM\
 VkPhysicalDeviceImageProcessingFeaturesQCOM\
+VkPhysicalDeviceImageProcessingPropertiesQCOM\
 VkPhysicalDeviceInlineUniformBlockFeatures\
 VkPhysicalDeviceInlineUniformBlockFeaturesEXT\
 VkPhysicalDeviceInlineUniformBlockProperties\
@@ -1715,6 +1868,7 @@ VkPhysicalDeviceProperties\
 VkPhysicalDevicePushConstantBankFeaturesNV\
 VkPhysicalDeviceRawAccessChainsFeaturesNV\
 VkPhysicalDeviceRayQueryFeaturesKHR\
+VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT\
 VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV\
 VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR\
 VkPhysicalDeviceRayTracingMotionBlurFeaturesNV\
@@ -1754,14 +1908,17 @@ VkPhysicalDeviceShaderIntegerDotProductFeatures\
 VkPhysicalDeviceShaderIntegerDotProductFeaturesKHR\
 VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL\
 VkPhysicalDeviceShaderLongVectorFeaturesEXT\
+VkPhysicalDeviceShaderLongVectorPropertiesEXT\
 VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE\
 VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM\
+VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM\
 VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT\
 VkPhysicalDeviceShaderQuadControlFeaturesKHR\
 VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR\
 VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT\
 VkPhysicalDeviceShaderSMBuiltinsFeaturesNV\
 VkPhysicalDeviceShaderSplitBarrierFeaturesEXT\
+VkPhysicalDeviceShaderSplitBarrierPropertiesEXT\
 VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures\
 VkPhysicalDeviceShaderSubgroupExtendedTypesFeaturesKHR\
 VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT\
@@ -1774,7 +1931,9 @@ VkPhysicalDeviceShaderUntypedPointersFeaturesKHR\
 VkPhysicalDeviceShadingRateImageFeaturesNV\
 VkPhysicalDeviceSubgroupProperties\
 VkPhysicalDeviceTensorFeaturesARM\
+VkPhysicalDeviceTensorPropertiesARM\
 VkPhysicalDeviceTileShadingFeaturesQCOM\
+VkPhysicalDeviceTileShadingPropertiesQCOM\
 VkPhysicalDeviceTransformFeedbackFeaturesEXT\
 VkPhysicalDeviceTransformFeedbackPropertiesEXT\
 VkPhysicalDeviceUniformBufferStandardLayoutFeatures\
@@ -1796,7 +1955,7 @@ VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR\
 VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures\
 VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeaturesKHR" };
 
-pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 362] = [
+pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 396] = [
     ([16, 8, 8], None, Target::Feature(Feature::storageBuffer16BitAccess)),
     ([20, 12, 12], None, Target::Feature(Feature::uniformAndStorageBuffer16BitAccess)),
     ([24, 16, 16], None, Target::Feature(Feature::storagePushConstant16)),
@@ -1810,11 +1969,14 @@ pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 362] = [
     ([16, 8, 8], None, Target::Feature(Feature::computeDerivativeGroupQuads)),
     ([20, 12, 12], None, Target::Feature(Feature::computeDerivativeGroupLinear)),
     ([16, 8, 8], None, Target::Feature(Feature::meshAndTaskShaderDerivatives)),
+    ([16, 8, 8], None, Target::Feature(Feature::cooperativeMatrixWorkgroupScope)),
     ([24, 16, 16], None, Target::Feature(Feature::cooperativeMatrixReductions)),
     ([28, 20, 20], None, Target::Feature(Feature::cooperativeMatrixConversions)),
     ([32, 24, 24], None, Target::Feature(Feature::cooperativeMatrixPerElementOperations)),
     ([36, 28, 28], None, Target::Feature(Feature::cooperativeMatrixTensorAddressing)),
     ([40, 32, 32], None, Target::Feature(Feature::cooperativeMatrixBlockLoads)),
+    ([20, 12, 12], None, Target::Limit(Limit::cooperativeMatrixFlexibleDimensionsMaxDimension)),
+    ([24, 16, 16], None, Target::Limit(Limit::cooperativeMatrixWorkgroupScopeReservedSharedMemory)),
     ([16, 8, 8], None, Target::Feature(Feature::cooperativeMatrixConversion)),
     ([16, 8, 8], None, Target::Feature(Feature::cooperativeMatrixDecodeVector)),
     ([16, 8, 8], None, Target::Feature(Feature::cooperativeMatrix)),
@@ -1823,10 +1985,25 @@ pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 362] = [
     ([24, 16, 16], None, Target::Feature(Feature::cooperativeMatrixConversions)),
     ([28, 20, 20], None, Target::Feature(Feature::cooperativeMatrixPerElementOperations)),
     ([32, 24, 24], None, Target::Feature(Feature::cooperativeMatrixGetCoordinate)),
+    ([16, 8, 8], None, Target::Limit(Limit::cooperativeMatrixSupportedStages)),
+    ([16, 8, 8], None, Target::Limit(Limit::cooperativeMatrixSupportedStagesNV)),
     ([16, 8, 8], None, Target::Feature(Feature::cooperativeVector)),
     ([20, 12, 12], None, Target::Feature(Feature::cooperativeVectorTraining)),
+    ([16, 8, 8], None, Target::Limit(Limit::cooperativeVectorSupportedStages)),
+    ([20, 12, 12], None, Target::Feature(Feature::cooperativeVectorTrainingFloat16Accumulation)),
+    ([24, 16, 16], None, Target::Feature(Feature::cooperativeVectorTrainingFloat32Accumulation)),
+    ([28, 20, 20], None, Target::Limit(Limit::maxCooperativeVectorComponents)),
     ([16, 8, 8], None, Target::Feature(Feature::dataGraph)),
     ([16, 8, 8], None, Target::Feature(Feature::descriptorHeap)),
+    ([72, 64, 64], None, Target::WideLimit(Limit::samplerDescriptorSize)),
+    ([80, 72, 72], None, Target::WideLimit(Limit::imageDescriptorSize)),
+    ([88, 80, 80], None, Target::WideLimit(Limit::bufferDescriptorSize)),
+    ([96, 88, 88], None, Target::WideLimit(Limit::samplerDescriptorAlignment)),
+    ([104, 96, 96], None, Target::WideLimit(Limit::imageDescriptorAlignment)),
+    ([112, 104, 104], None, Target::WideLimit(Limit::bufferDescriptorAlignment)),
+    ([120, 112, 112], None, Target::WideLimit(Limit::maxPushDataSize)),
+    ([16, 8, 8], None, Target::WideLimit(Limit::tensorDescriptorSize)),
+    ([24, 16, 16], None, Target::WideLimit(Limit::tensorDescriptorAlignment)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderInputAttachmentArrayDynamicIndexing)),
     ([20, 12, 12], None, Target::Feature(Feature::shaderUniformTexelBufferArrayDynamicIndexing)),
     ([24, 16, 16], None, Target::Feature(Feature::shaderStorageTexelBufferArrayDynamicIndexing)),
@@ -1899,6 +2076,9 @@ pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 362] = [
     ([16, 8, 8], None, Target::Feature(Feature::textureSampleWeighted)),
     ([20, 12, 12], None, Target::Feature(Feature::textureBoxFilter)),
     ([24, 16, 16], None, Target::Feature(Feature::textureBlockMatch)),
+    ([28, 20, 20], Some(0), Target::Limit(Limit::maxBlockMatchRegionX)),
+    ([32, 24, 24], Some(1), Target::Limit(Limit::maxBlockMatchRegionY)),
+    ([40, 32, 32], Some(1), Target::Limit(Limit::maxBoxFilterBlockSizeY)),
     ([16, 8, 8], None, Target::Feature(Feature::inlineUniformBlock)),
     ([20, 12, 12], None, Target::Limit(Limit::maxPerStageDescriptorInlineUniformBlocks)),
     ([16, 8, 8], None, Target::Feature(Feature::maintenance4)),
@@ -1979,6 +2159,7 @@ pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 362] = [
     ([16, 8, 8], None, Target::Feature(Feature::pushConstantBank)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderRawAccessChains)),
     ([16, 8, 8], None, Target::Feature(Feature::rayQuery)),
+    ([20, 12, 12], None, Target::Limit(Limit::maxShaderBindingTableRecordIndex)),
     ([16, 8, 8], None, Target::Feature(Feature::spheres)),
     ([20, 12, 12], None, Target::Feature(Feature::linearSweptSpheres)),
     ([16, 8, 8], None, Target::Feature(Feature::rayTracingMaintenance1)),
@@ -2038,11 +2219,13 @@ pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 362] = [
     ([16, 8, 8], None, Target::Feature(Feature::shaderIntegerDotProduct)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderIntegerFunctions2)),
     ([16, 8, 8], None, Target::Feature(Feature::longVector)),
+    ([16, 8, 8], None, Target::Limit(Limit::maxVectorComponents)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderMixedFloatDotProductFloat16AccFloat32)),
     ([20, 12, 12], None, Target::Feature(Feature::shaderMixedFloatDotProductFloat16AccFloat16)),
     ([24, 16, 16], None, Target::Feature(Feature::shaderMixedFloatDotProductBFloat16Acc)),
     ([28, 20, 20], None, Target::Feature(Feature::shaderMixedFloatDotProductFloat8AccFloat32)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderMultipleWaitQueues)),
+    ([16, 8, 8], None, Target::Limit(Limit::maxShaderWaitQueues)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderFloat4)),
     ([20, 12, 12], None, Target::Feature(Feature::shaderFloat6)),
     ([24, 16, 16], None, Target::Feature(Feature::shaderFloat8UnsignedE8M0)),
@@ -2052,6 +2235,7 @@ pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 362] = [
     ([16, 8, 8], None, Target::Feature(Feature::shaderReplicatedComposites)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderSMBuiltins)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderSplitBarrier)),
+    ([16, 8, 8], None, Target::Limit(Limit::splitBarrierReservedSharedMemory)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderSubgroupExtendedTypes)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderSubgroupPartitioned)),
     ([16, 8, 8], None, Target::Feature(Feature::shaderSubgroupRotate)),
@@ -2069,10 +2253,19 @@ pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 362] = [
     ([20, 12, 12], None, Target::Feature(Feature::shaderTensorAccess)),
     ([24, 16, 16], None, Target::Feature(Feature::shaderStorageTensorArrayDynamicIndexing)),
     ([28, 20, 20], None, Target::Feature(Feature::shaderStorageTensorArrayNonUniformIndexing)),
+    ([56, 48, 44], None, Target::Limit(Limit::maxTensorShaderAccessArrayLength)),
+    ([60, 52, 48], None, Target::Limit(Limit::maxTensorShaderAccessSize)),
+    ([84, 76, 72], None, Target::Limit(Limit::shaderTensorSupportedStages)),
     ([16, 8, 8], None, Target::Feature(Feature::tileShading)),
+    ([20, 12, 12], None, Target::Feature(Feature::tileShadingFragmentStage)),
+    ([64, 56, 56], None, Target::Feature(Feature::tileShadingAtomicOps)),
+    ([68, 60, 60], None, Target::Feature(Feature::tileShadingImageProcessing)),
+    ([32, 24, 24], Some(0), Target::Limit(Limit::maxTileShadingRateX)),
+    ([36, 28, 28], Some(1), Target::Limit(Limit::maxTileShadingRateY)),
     ([16, 8, 8], None, Target::Feature(Feature::transformFeedback)),
     ([20, 12, 12], None, Target::Feature(Feature::geometryStreams)),
     ([16, 8, 8], None, Target::Limit(Limit::maxTransformFeedbackStreams)),
+    ([32, 24, 24], None, Target::Limit(Limit::maxTransformFeedbackStreamDataSize)),
     ([36, 28, 28], None, Target::Limit(Limit::maxTransformFeedbackBufferDataSize)),
     ([40, 32, 32], None, Target::Limit(Limit::maxTransformFeedbackBufferDataStride)),
     ([48, 40, 40], None, Target::Feature(Feature::transformFeedbackStreamsLinesTriangles)),
@@ -2161,7 +2354,7 @@ pub(super) const MEMBERS: [([u16; 3], Option<u8>, Target); 362] = [
     ([16, 8, 8], None, Target::Feature(Feature::shaderZeroInitializeWorkgroupMemory)),
 ];
 
-pub(super) static MEMBER_NAMES: Names = Names { starts: &[0, 24, 58, 79, 99, 122, 155, 175, 194, 213, 241, 268, 296, 324, 351, 379, 416, 449, 476, 503, 532, 549, 566, 593, 621, 658, 688, 705, 730, 739, 753, 794, 838, 882, 924, 965, 1007, 1048, 1092, 1139, 1186, 1208, 1252, 1302, 1352, 1401, 1450, 1502, 1527, 1541, 1555, 1573, 1590, 1603, 1633, 1657, 1695, 1720, 1749, 1784, 1820, 1859, 1897, 1936, 1974, 1992, 2010, 2023, 2034, 2045, 2068, 2088, 2114, 2138, 2175, 2212, 2249, 2276, 2303, 2330, 2360, 2390, 2420, 2448, 2476, 2504, 2532, 2560, 2588, 2606, 2631, 2660, 2688, 2722, 2749, 2777, 2806, 2824, 2841, 2865, 2886, 2902, 2919, 2937, 2977, 2989, 3001, 3013, 3023, 3033, 3043, 3053, 3080, 3100, 3120, 3140, 3158, 3181, 3214, 3240, 3261, 3282, 3303, 3330, 3350, 3370, 3390, 3413, 3446, 3469, 3502, 3525, 3546, 3569, 3599, 3632, 3653, 3676, 3685, 3693, 3701, 3739, 3759, 3780, 3800, 3822, 3851, 3886, 3921, 3955, 3989, 4026, 4050, 4075, 4099, 4145, 4192, 4238, 4278, 4319, 4347, 4373, 4400, 4425, 4451, 4479, 4513, 4539, 4569, 4592, 4615, 4638, 4652, 4666, 4686, 4706, 4724, 4740, 4756, 4787, 4803, 4824, 4832, 4839, 4857, 4879, 4899, 4917, 4945, 4968, 4985, 5004, 5015, 5041, 5067, 5095, 5126, 5157, 5188, 5214, 5242, 5273, 5304, 5335, 5365, 5391, 5419, 5445, 5473, 5499, 5527, 5553, 5581, 5606, 5633, 5657, 5681, 5699, 5723, 5754, 5773, 5790, 5808, 5826, 5856, 5876, 5907, 5920, 5938, 5951, 5961, 5973, 6002, 6022, 6038, 6054, 6070, 6093, 6107, 6130, 6153, 6163, 6206, 6249, 6286, 6328, 6352, 6364, 6376, 6400, 6412, 6429, 6461, 6487, 6503, 6521, 6548, 6573, 6593, 6622, 6654, 6684, 6714, 6746, 6777, 6798, 6814, 6829, 6848, 6873, 6891, 6930, 6972, 6983, 7000, 7015, 7042, 7076, 7112, 7150, 7177, 7206, 7222, 7246, 7280, 7301, 7321, 7330, 7359, 7375, 7395, 7418, 7445, 7478, 7501, 7534, 7554, 7578, 7602, 7615, 7625, 7643, 7684, 7728, 7772, 7814, 7855, 7897, 7938, 7982, 8029, 8076, 8098, 8115, 8142, 8169, 8188, 8205, 8233, 8258, 8275, 8301, 8327, 8351, 8388, 8425, 8462, 8489, 8516, 8543, 8573, 8603, 8633, 8661, 8689, 8717, 8745, 8773, 8801, 8845, 8895, 8945, 8994, 9043, 9095, 9113, 9143, 9178, 9201, 9213, 9253, 9273, 9302, 9322, 9340, 9365, 9382, 9410, 9439, 9485, 9524, 9564, 9599], text: "\
+pub(super) static MEMBER_NAMES: Names = Names { starts: &[0, 24, 58, 79, 99, 122, 155, 175, 194, 213, 241, 268, 296, 324, 355, 382, 410, 447, 480, 507, 554, 605, 632, 661, 678, 695, 722, 750, 787, 817, 849, 881, 898, 923, 955, 999, 1043, 1073, 1082, 1096, 1117, 1136, 1156, 1182, 1206, 1231, 1246, 1266, 1291, 1332, 1376, 1420, 1462, 1503, 1545, 1586, 1630, 1677, 1724, 1746, 1790, 1840, 1890, 1939, 1988, 2040, 2065, 2079, 2093, 2111, 2128, 2141, 2171, 2195, 2233, 2258, 2287, 2322, 2358, 2397, 2435, 2474, 2512, 2530, 2548, 2561, 2572, 2583, 2606, 2626, 2652, 2676, 2713, 2750, 2787, 2814, 2841, 2868, 2898, 2928, 2958, 2986, 3014, 3042, 3070, 3098, 3126, 3144, 3169, 3198, 3226, 3260, 3287, 3315, 3344, 3362, 3379, 3403, 3424, 3440, 3457, 3476, 3495, 3516, 3534, 3574, 3586, 3598, 3610, 3620, 3630, 3640, 3650, 3677, 3697, 3717, 3737, 3755, 3778, 3811, 3837, 3858, 3879, 3900, 3927, 3947, 3967, 3987, 4010, 4043, 4066, 4099, 4122, 4143, 4166, 4196, 4229, 4250, 4273, 4282, 4290, 4298, 4336, 4356, 4377, 4397, 4419, 4448, 4483, 4518, 4552, 4586, 4623, 4647, 4672, 4696, 4742, 4789, 4835, 4875, 4916, 4944, 4970, 4997, 5022, 5048, 5076, 5110, 5136, 5166, 5189, 5212, 5235, 5249, 5263, 5283, 5303, 5321, 5337, 5353, 5384, 5400, 5421, 5429, 5461, 5468, 5486, 5508, 5528, 5546, 5574, 5597, 5614, 5633, 5644, 5670, 5696, 5724, 5755, 5786, 5817, 5843, 5871, 5902, 5933, 5964, 5994, 6020, 6048, 6074, 6102, 6128, 6156, 6182, 6210, 6235, 6262, 6286, 6310, 6328, 6352, 6383, 6402, 6419, 6437, 6455, 6485, 6505, 6536, 6549, 6567, 6580, 6590, 6602, 6631, 6651, 6667, 6683, 6699, 6722, 6736, 6759, 6782, 6792, 6811, 6854, 6897, 6934, 6976, 7000, 7019, 7031, 7043, 7067, 7079, 7096, 7128, 7154, 7170, 7188, 7220, 7247, 7272, 7292, 7321, 7353, 7383, 7413, 7445, 7476, 7497, 7513, 7528, 7547, 7572, 7590, 7629, 7671, 7703, 7728, 7755, 7766, 7790, 7810, 7836, 7854, 7872, 7889, 7904, 7931, 7965, 7999, 8035, 8073, 8100, 8129, 8145, 8169, 8203, 8224, 8244, 8253, 8282, 8298, 8318, 8341, 8368, 8401, 8424, 8457, 8477, 8501, 8525, 8538, 8548, 8566, 8607, 8651, 8695, 8737, 8778, 8820, 8861, 8905, 8952, 8999, 9021, 9038, 9065, 9092, 9111, 9128, 9156, 9181, 9198, 9224, 9250, 9274, 9311, 9348, 9385, 9412, 9439, 9466, 9496, 9526, 9556, 9584, 9612, 9640, 9668, 9696, 9724, 9768, 9818, 9868, 9917, 9966, 10018, 10036, 10066, 10101, 10124, 10136, 10176, 10196, 10225, 10245, 10263, 10288, 10305, 10333, 10362, 10408, 10447, 10487, 10522], text: "\
 storageBuffer16BitAccess\
 uniformAndStorageBuffer16BitAccess\
 storagePushConstant16\
@@ -2175,11 +2368,14 @@ clusterAccelerationStructure\
 computeDerivativeGroupQuads\
 computeDerivativeGroupLinear\
 meshAndTaskShaderDerivatives\
+cooperativeMatrixWorkgroupScope\
 cooperativeMatrixReductions\
 cooperativeMatrixConversions\
 cooperativeMatrixPerElementOperations\
 cooperativeMatrixTensorAddressing\
 cooperativeMatrixBlockLoads\
+cooperativeMatrixFlexibleDimensionsMaxDimension\
+cooperativeMatrixWorkgroupScopeReservedSharedMemory\
 cooperativeMatrixConversion\
 cooperativeMatrixDecodeVector\
 cooperativeMatrix\
@@ -2188,10 +2384,25 @@ cooperativeMatrixReductions\
 cooperativeMatrixConversions\
 cooperativeMatrixPerElementOperations\
 cooperativeMatrixGetCoordinate\
+cooperativeMatrixSupportedStages\
+cooperativeMatrixSupportedStages\
 cooperativeVector\
 cooperativeVectorTraining\
+cooperativeVectorSupportedStages\
+cooperativeVectorTrainingFloat16Accumulation\
+cooperativeVectorTrainingFloat32Accumulation\
+maxCooperativeVectorComponents\
 dataGraph\
 descriptorHeap\
+samplerDescriptorSize\
+imageDescriptorSize\
+bufferDescriptorSize\
+samplerDescriptorAlignment\
+imageDescriptorAlignment\
+bufferDescriptorAlignment\
+maxPushDataSize\
+tensorDescriptorSize\
+tensorDescriptorAlignment\
 shaderInputAttachmentArrayDynamicIndexing\
 shaderUniformTexelBufferArrayDynamicIndexing\
 shaderStorageTexelBufferArrayDynamicIndexing\
@@ -2264,6 +2475,9 @@ imageGatherExtendedModes\
 textureSampleWeighted\
 textureBoxFilter\
 textureBlockMatch\
+maxBlockMatchRegion\
+maxBlockMatchRegion\
+maxBoxFilterBlockSize\
 inlineUniformBlock\
 maxPerStageDescriptorInlineUniformBlocks\
 maintenance4\
@@ -2344,6 +2558,7 @@ maxCombinedClipAndCullDistances\
 pushConstantBank\
 shaderRawAccessChains\
 rayQuery\
+maxShaderBindingTableRecordIndex\
 spheres\
 linearSweptSpheres\
 rayTracingMaintenance1\
@@ -2403,11 +2618,13 @@ imageFootprint\
 shaderIntegerDotProduct\
 shaderIntegerFunctions2\
 longVector\
+maxVectorComponents\
 shaderMixedFloatDotProductFloat16AccFloat32\
 shaderMixedFloatDotProductFloat16AccFloat16\
 shaderMixedFloatDotProductBFloat16Acc\
 shaderMixedFloatDotProductFloat8AccFloat32\
 shaderMultipleWaitQueues\
+maxShaderWaitQueues\
 shaderFloat4\
 shaderFloat6\
 shaderFloat8UnsignedE8M0\
@@ -2417,6 +2634,7 @@ shaderRelaxedExtendedInstruction\
 shaderReplicatedComposites\
 shaderSMBuiltins\
 shaderSplitBarrier\
+splitBarrierReservedSharedMemory\
 shaderSubgroupExtendedTypes\
 shaderSubgroupPartitioned\
 shaderSubgroupRotate\
@@ -2434,10 +2652,19 @@ quadOperationsInAllStages\
 shaderTensorAccess\
 shaderStorageTensorArrayDynamicIndexing\
 shaderStorageTensorArrayNonUniformIndexing\
+maxTensorShaderAccessArrayLength\
+maxTensorShaderAccessSize\
+shaderTensorSupportedStages\
 tileShading\
+tileShadingFragmentStage\
+tileShadingAtomicOps\
+tileShadingImageProcessing\
+maxTileShadingRate\
+maxTileShadingRate\
 transformFeedback\
 geometryStreams\
 maxTransformFeedbackStreams\
+maxTransformFeedbackStreamDataSize\
 maxTransformFeedbackBufferDataSize\
 maxTransformFeedbackBufferDataStride\
 transformFeedbackStreamsLinesTriangles\

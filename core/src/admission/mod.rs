@@ -219,10 +219,8 @@ fn after_pass<'s, 'a>(
     values: &Values<'a>,
 ) -> Check<&'s Reflection<'s>> {
     values.check_given(cx, request.ignore_unknown_constants)?;
-    let judge = request.device.map(|device| checks::Judge { cx, device, values });
-    let reflection = reflect::module(cx, lender, request, values, judge)?;
-    if let Some(judge) = judge {
-        judge.code(request)?;
-    }
+    let judge = checks::Judge::new(cx, request, values);
+    let reflection = reflect::module(cx, lender, request, values, judge.as_ref())?;
+    judge.as_ref().map_or(Ok(()), checks::Judge::code)?;
     Ok(reflection)
 }

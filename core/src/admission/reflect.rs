@@ -6,6 +6,7 @@ use super::{Binding, DescriptorType, EntryPoint, Reflection, Request, Stages, la
 use crate::arena::{Lender, List, sort_by};
 use crate::decode::HEADER_WORDS;
 use crate::rules::entry::call_graph::Reach;
+use crate::rules::entry::interfaces;
 use crate::rules::prelude::*;
 use crate::tables::{self, Variable};
 use core::ffi::CStr;
@@ -43,7 +44,7 @@ pub(super) fn module<'s, 'a>(
     lender: Lender<'s, 'a>,
     request: &Request,
     values: &Values<'a>,
-    judge: Option<Judge<'_, 'a>>,
+    judge: Option<&Judge<'_, 'a>>,
 ) -> Check<&'s Reflection<'s>> {
     let (capabilities, extensions) = declarations(cx, lender, judge)?;
     let found = &values.constants;
@@ -75,7 +76,7 @@ pub(super) fn module<'s, 'a>(
 fn declarations<'s, 'a>(
     cx: &Context<'a>,
     lender: Lender<'s, 'a>,
-    judge: Option<Judge>,
+    judge: Option<&Judge>,
 ) -> Check<(&'s [u32], &'s [&'s CStr])> {
     let count_from = |start: u32, plain: Op, conditional: Op| {
         let (mut end, mut count) = (start, 0);
@@ -119,7 +120,9 @@ fn collect_used<'a>(cx: &Context<'a>, entry: &tables::EntryPoint<'a>, used: &Lis
     }
     cx.variables.walks.update(|walks| walks + 1);
     let walk = cx.variables.walks.get();
-    for function in Reach::of(cx, core::iter::once((entry.function, 1)))?.functions() {
+    for function in
+        Reach::with_shortcuts(cx, core::iter::once((entry.function, 1)), interfaces::has_shortcuts(cx))?.functions()
+    {
         let (start, end) = function.globals.get();
         cx.spend((end - start) as usize)?;
         for variable in cx.variables.uses.range(start, end).filter_map(|id| cx.variable(id)) {

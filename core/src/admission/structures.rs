@@ -10,15 +10,17 @@ pub enum Target {
     Feature(Feature),
     /// A 32-bit number, mask or enum.
     Limit(Limit),
+    /// A `VkDeviceSize`.
+    WideLimit(Limit),
 }
 
-/// A 32-bit value in a Vulkan struct, or in a struct or an array inside it.
+/// A value in a Vulkan struct, or in a struct or an array inside it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Member {
     /// Its name in Vulkan.
     pub name: &'static str,
-    /// Its index, if it is in an array.
+    /// Its index, if it is in an array or an extent.
     pub element: Option<u8>,
     /// Bytes from the `sType` of the outermost struct, on this target.
     pub offset: usize,
@@ -83,6 +85,10 @@ impl Device {
                 (Target::Feature(_), 0) => {}
                 (Target::Feature(feature), _) => self.set(feature, true),
                 (Target::Limit(limit), value) => self.set_limit(limit, value),
+                (Target::WideLimit(limit), first) => {
+                    let value: u64 = bytemuck::must_cast([first, word_at(member.offset + 4)]);
+                    self.set_limit(limit, super::sizes::saturated(value));
+                }
             }
         }
     }

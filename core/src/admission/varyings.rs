@@ -119,7 +119,8 @@ fn shape<'s, 'a>(cx: &Context<'a>, lender: Lender<'s, 'a>, root: &'a Type<'a>) -
             parts.iter().try_for_each(|&id| cx.push(&types, cx.ty(id)).map(drop))?;
         }
     }
-    let words = lender
-        .slice(types.len() as usize, |index| types.get(index as u32).map_or([0; 2], |ty| [ty.class.0, ty.count]))?;
+    let words = lender.slice(types.len() as usize, |index| {
+        types.get(index as u32).map_or([0; 2], |ty| [ty.class.count(0).0, ty.count])
+    })?;
     Ok(words.as_flattened())
 }

@@ -68,13 +68,33 @@ static TOPICS: &[Topic] = topics![
     #[cfg(feature = "admission")]
     admission::checks,
     #[cfg(feature = "admission")]
+    admission::checks::atomics,
+    #[cfg(feature = "admission")]
     admission::checks::code,
+    #[cfg(feature = "admission")]
+    admission::checks::feedback,
+    #[cfg(feature = "admission")]
+    admission::checks::floats,
+    #[cfg(feature = "admission")]
+    admission::checks::images,
+    #[cfg(feature = "admission")]
+    admission::checks::indexing,
     #[cfg(feature = "admission")]
     admission::checks::interfaces,
     #[cfg(feature = "admission")]
     admission::checks::modes,
     #[cfg(feature = "admission")]
+    admission::checks::rays,
+    #[cfg(feature = "admission")]
     admission::checks::resources,
+    #[cfg(feature = "admission")]
+    admission::checks::storage,
+    #[cfg(feature = "admission")]
+    admission::checks::subgroups,
+    #[cfg(feature = "admission")]
+    admission::checks::tensors,
+    #[cfg(feature = "admission")]
+    admission::checks::vendor,
     #[cfg(feature = "admission")]
     admission::checks::workgroups,
     #[cfg(feature = "admission")]

@@ -16,7 +16,9 @@ pub struct Registry<'a> {
 /// A scalar in a struct, or in a struct or an array inside it.
 pub struct Field<'a> {
     pub name: &'a str,
+    /// Its place in an array or an extent.
     pub element: Option<usize>,
+    pub is_wide: bool,
     /// One for each of `ABIS`.
     pub offsets: [usize; 3],
 }
@@ -78,7 +80,12 @@ impl<'a> Registry<'a> {
         for (index, abi) in ABIS.into_iter().enumerate() {
             let placed = self.lay_out(name, abi)?.scalars;
             if fields.is_empty() {
-                fields.extend(placed.iter().map(|&(name, element, _)| Field { name, element, offsets: [0; 3] }));
+                fields.extend(placed.iter().map(|&(name, element, size, _)| Field {
+                    name,
+                    element,
+                    is_wide: size == 8,
+                    offsets: [0; 3],
+                }));
             }
             fields.iter_mut().zip(placed).for_each(|(field, (.., offset))| field.offsets[index] = offset);
         }
@@ -102,18 +109,22 @@ impl<'a> Registry<'a> {
         let mut whole = Layout { size: 0, alignment: 1, scalars: Vec::new() };
         for member in children(ty, "member") {
             let punctuation: String = member.children().filter(Node::is_text).filter_map(|text| text.text()).collect();
-            let part = match punctuation.contains('*') {
-                true => scalar(pointer, pointer)?,
-                false => self.lay_out(child_text(member, "type").context("a member has no type")?, (pointer, wide))?,
-            };
+            let ty = child_text(member, "type").context("a member has no type")?;
+            let part =
+                if punctuation.contains('*') { scalar(pointer, pointer)? } else { self.lay_out(ty, (pointer, wide))? };
             let named_length = child_text(member, "enum").and_then(|name| self.enumerants.get(name));
             let length = named_length.map(|(_, length)| *length as usize);
             let length = length.or(punctuation.trim_matches([' ', '[', ']']).parse().ok());
             let (start, name) = (whole.size.next_multiple_of(part.alignment), child_text(member, "name").unwrap_or(""));
-            whole.scalars.extend(part.scalars.iter().map(|&(name, element, offset)| (name, element, start + offset)));
+            for (index, &(inner, element, size, offset)) in part.scalars.iter().enumerate() {
+                let (name, element) = if ty.starts_with("VkExtent") { (name, Some(index)) } else { (inner, element) };
+                whole.scalars.push((name, element, size, start + offset));
+            }
             if part.scalars.is_empty() {
                 let elements = 0..length.unwrap_or(1);
-                whole.scalars.extend(elements.map(|index| (name, length.map(|_| index), start + part.size * index)));
+                whole
+                    .scalars
+                    .extend(elements.map(|index| (name, length.map(|_| index), part.size, start + part.size * index)));
             }
             (whole.size, whole.alignment) =
                 (start + part.size * length.unwrap_or(1), whole.alignment.max(part.alignment));
@@ -126,6 +137,6 @@ impl<'a> Registry<'a> {
 struct Layout<'a> {
     size: usize,
     alignment: usize,
-    /// The name, element and offset of each scalar.
-    scalars: Vec<(&'a str, Option<usize>, usize)>,
+    /// The name, element, size and offset of each scalar.
+    scalars: Vec<(&'a str, Option<usize>, usize, usize)>,
 }

@@ -10,12 +10,15 @@ pub const FEATURES: &str = "
     shaderBufferFloat16Atomics shaderBufferFloat32Atomics shaderBufferFloat64Atomics shaderSharedFloat16Atomics
     shaderSharedFloat32Atomics shaderSharedFloat64Atomics shaderImageFloat32Atomics shaderEarlyAndLateFragmentTests
     meshAndTaskShaderDerivatives transformFeedbackStreamsLinesTriangles shaderSampleRateInterpolationFunctions
-    tessellationIsolines tessellationPointMode taskShader meshShader";
+    tessellationIsolines tessellationPointMode taskShader meshShader cooperativeMatrixWorkgroupScope
+    cooperativeVectorTrainingFloat16Accumulation cooperativeVectorTrainingFloat32Accumulation tileShadingFragmentStage
+    tileShadingAtomicOps tileShadingImageProcessing";
 
 pub const EXTENSIONS: &str = "
     VK_KHR_spirv_1_4 VK_KHR_relaxed_block_layout VK_KHR_portability_subset VK_KHR_format_feature_flags2";
 
 /// Each limit with the least that Vulkan 1.0 requires of it, and after a slash what 1.4 does, if that is more.
+/// Zero stands for a limit that is not known.
 pub const LIMITS: &str = "
     maxPushConstantsSize=128/256 maxBoundDescriptorSets=4/7 maxPerStageDescriptorSamplers=16
     maxPerStageDescriptorUniformBuffers=12/15 maxPerStageDescriptorStorageBuffers=4 maxPerStageDescriptorSampledImages=16
@@ -41,7 +44,16 @@ pub const LIMITS: &str = "
     maxMeshWorkGroupSizeZ=128 maxMeshSharedMemorySize=28672 maxMeshPayloadAndSharedMemorySize=28672
     maxMeshOutputMemorySize=32768 maxMeshPayloadAndOutputMemorySize=48128 maxMeshOutputComponents=128
     maxMeshOutputVertices=256 maxMeshOutputPrimitives=256 meshOutputPerVertexGranularity=32
-    meshOutputPerPrimitiveGranularity=32 maxMeshOutputVerticesNV=256 maxMeshOutputPrimitivesNV=256";
+    meshOutputPerPrimitiveGranularity=32 maxMeshOutputVerticesNV=256 maxMeshOutputPrimitivesNV=256
+    maxTransformFeedbackStreamDataSize=512 splitBarrierReservedSharedMemory=8 maxShaderWaitQueues=2
+    cooperativeMatrixSupportedStages=32 cooperativeMatrixSupportedStagesNV=32 cooperativeVectorSupportedStages=32
+    cooperativeMatrixFlexibleDimensionsMaxDimension=256 cooperativeMatrixWorkgroupScopeReservedSharedMemory=8192
+    maxCooperativeVectorComponents=128 maxVectorComponents=1024 shaderTensorSupportedStages=32
+    maxTensorShaderAccessArrayLength=4 maxTensorShaderAccessSize=4 maxShaderBindingTableRecordIndex=268435455
+    maxBlockMatchRegionX=64 maxBlockMatchRegionY=64 maxBoxFilterBlockSizeY=64 maxTileShadingRateX=8 maxTileShadingRateY=8
+    maxPushDataSize=256 samplerDescriptorSize=0 samplerDescriptorAlignment=0 imageDescriptorSize=0
+    imageDescriptorAlignment=0 bufferDescriptorSize=0 bufferDescriptorAlignment=0 tensorDescriptorSize=0
+    tensorDescriptorAlignment=0";
 
 /// The enums whose values a profile spells out.
 pub const ENUMS: [&str; 3] =
@@ -51,7 +63,10 @@ pub const ENUMS: [&str; 3] =
 pub fn renamed(structure: &str, member: &str) -> Option<String> {
     match structure {
         "VkPhysicalDeviceSubgroupProperties" => Some(format!("subgroup{}{}", member[..1].to_uppercase(), &member[1..])),
-        "VkPhysicalDeviceMeshShaderPropertiesNV" => Some(format!("{member}NV")),
+        "VkPhysicalDeviceMeshShaderPropertiesNV" | "VkPhysicalDeviceCooperativeMatrixPropertiesNV" => {
+            Some(format!("{member}NV"))
+        }
+        _ if structure.starts_with("VkPhysicalDeviceDescriptorBuffer") => Some(format!("{member}InBuffer")),
         _ => None,
     }
 }

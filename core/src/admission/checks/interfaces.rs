@@ -2,9 +2,9 @@
 
 use super::Judge;
 use crate::admission::{EntryPoint, Feature, Limit, Scalar, Stages, Varying};
-use crate::rules::entry::{interfaces, locations};
+use crate::rules::entry::interfaces;
 use crate::rules::prelude::*;
-use crate::tables::{self, Decorations};
+use crate::tables;
 
 rules! {
     LocationsWithinLimit ["VUID-RuntimeSpirv-Location-06272"]: "with {id}, the interface spans {n} locations, over the device's {limit} of {n}";
@@ -16,9 +16,6 @@ rules! {
     SampleMaskWords ["VUID-VkPipelineShaderStageCreateInfo-maxSampleMaskWords-00711"]: "{id} has {n} words, over the device's {limit} of {n}";
     InterfaceOf16Bits ["VUID-RuntimeSpirv-storageInputOutput16-11162"]: "{id} is an input or output with 16-bit data, which needs the {feature} feature";
     InterfaceOf8Bits ["VUID-RuntimeSpirv-None-10980"]: "{id} is an input or output, so it cannot hold 8-bit data";
-    FeedbackEndsInBuffer ["VUID-RuntimeSpirv-Offset-06308"]: "{id} is captured up to byte {n}, over the device's {limit} of {n}";
-    FeedbackStream ["VUID-RuntimeSpirv-Stream-06312"]: "{id} needs {n} streams, over the device's {limit} of {n}";
-    FeedbackStride ["VUID-RuntimeSpirv-XfbStride-06313"]: "{id} has an XfbStride of {n}, over the device's {limit} of {n}";
 }
 
 /// The table "Shader Input and Output Locations": the limits of a stage's inputs and outputs.
@@ -53,25 +50,17 @@ impl Varying<'_> {
 
 impl<'a> Judge<'_, 'a> {
     #[inline(always)]
-    pub(super) fn interfaces(self, entry: &tables::EntryPoint<'a>, found: &EntryPoint) -> Check {
+    pub(super) fn interfaces(&self, entry: &tables::EntryPoint<'a>, found: &EntryPoint) -> Check {
         let cx = self.cx;
         for (varyings, limit) in [found.inputs, found.outputs].into_iter().zip(limits(Stages::of(entry.model))) {
             limit.map_or(Ok(()), |limit| self.interface(varyings, limit))?;
         }
-        let has_feedback = cx.has(Capability::TransformFeedback) || cx.has(Capability::GeometryStreams);
-        if has_feedback || cx.has_any(&[Capability::Int8, Capability::Int16, Capability::Float16]) {
+        if cx.has(Capability::Int8) || cx.has(Capability::Int16) || cx.has(Capability::Float16) {
             for variable in interfaces::variables(cx, entry).filter(|variable| variable.is_input_or_output()) {
                 cx.at.set(variable.offset);
                 require!(cx, !variable.data.holds.has(Holds::INT8), InterfaceOf8Bits, variable.id);
                 if variable.data.holds.has(Holds::INT16 | Holds::FLOAT16) {
                     self.needs(Feature::storageInputOutput16, &InterfaceOf16Bits, variable.id)?;
-                }
-                if has_feedback {
-                    self.feedback(
-                        variable.id,
-                        variable.decorations,
-                        locations::per_vertex_type(cx, entry.model, variable),
-                    )?;
                 }
             }
         }
@@ -79,7 +68,7 @@ impl<'a> Judge<'_, 'a> {
     }
 
     #[inline(never)]
-    fn interface(self, varyings: &[Varying], limit: Limit) -> Check {
+    fn interface(&self, varyings: &[Varying], limit: Limit) -> Check {
         let counts_locations = matches!(limit, Limit::maxVertexInputAttributes | Limit::maxFragmentOutputAttachments);
         let (mut per_vertex, mut per_patch, mut distances) = (0u32, 0u32, 0u32);
         for varying in varyings {
@@ -121,28 +110,5 @@ impl<'a> Judge<'_, 'a> {
             }
         }
         Ok(())
-    }
-
-    #[cold]
-    fn feedback(self, id: Id, own: Decorations, ty: &Type) -> Check {
-        let cx = self.cx;
-        let check = |decorations: Decorations, ty: &Type| {
-            let value = |kind| decorations.value(cx, kind);
-            let end = value(Decoration::Offset).map_or(0, |offset| offset.saturating_add(ty.bytes));
-            let streams = value(Decoration::Stream).map_or(0, |stream| stream.saturating_add(1));
-            self.at_most(end, Limit::maxTransformFeedbackBufferDataSize, &FeedbackEndsInBuffer, id)?;
-            self.at_most(streams, Limit::maxTransformFeedbackStreams, &FeedbackStream, id)?;
-            self.at_most(
-                value(Decoration::XfbStride).unwrap_or(0),
-                Limit::maxTransformFeedbackBufferDataStride,
-                &FeedbackStride,
-                id,
-            )
-        };
-        check(own, ty)?;
-        let block = ty.unarrayed();
-        cx.spend(block.operands.len())?;
-        let mut members = (0..).zip(cx.members(block)).filter(|_| block.op == Op::TypeStruct);
-        members.try_for_each(|(index, member)| check(block.member_decorations(index), member))
     }
 }

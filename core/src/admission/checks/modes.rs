@@ -28,32 +28,20 @@ rules! {
     StencilRefGreaterBackEnabled ["VUID-RuntimeSpirv-shaderEarlyAndLateFragmentTests-06771"]: "{ExecutionMode} needs the {feature} feature";
     StencilRefLessFrontEnabled ["VUID-RuntimeSpirv-shaderEarlyAndLateFragmentTests-06772"]: "{ExecutionMode} needs the {feature} feature";
     StencilRefLessBackEnabled ["VUID-RuntimeSpirv-shaderEarlyAndLateFragmentTests-06773"]: "{ExecutionMode} needs the {feature} feature";
-    SignedZeroInfNanPreserve16 ["VUID-RuntimeSpirv-shaderSignedZeroInfNanPreserveFloat16-06293"]: "{ExecutionMode} needs the device's {feature}";
-    SignedZeroInfNanPreserve32 ["VUID-RuntimeSpirv-shaderSignedZeroInfNanPreserveFloat32-06294"]: "{ExecutionMode} needs the device's {feature}";
-    SignedZeroInfNanPreserve64 ["VUID-RuntimeSpirv-shaderSignedZeroInfNanPreserveFloat64-06295"]: "{ExecutionMode} needs the device's {feature}";
-    DenormPreserve16 ["VUID-RuntimeSpirv-shaderDenormPreserveFloat16-06296"]: "{ExecutionMode} needs the device's {feature}";
-    DenormPreserve32 ["VUID-RuntimeSpirv-shaderDenormPreserveFloat32-06297"]: "{ExecutionMode} needs the device's {feature}";
-    DenormPreserve64 ["VUID-RuntimeSpirv-shaderDenormPreserveFloat64-06298"]: "{ExecutionMode} needs the device's {feature}";
-    DenormFlushToZero16 ["VUID-RuntimeSpirv-shaderDenormFlushToZeroFloat16-06299"]: "{ExecutionMode} needs the device's {feature}";
-    DenormFlushToZero32 ["VUID-RuntimeSpirv-shaderDenormFlushToZeroFloat32-06300"]: "{ExecutionMode} needs the device's {feature}";
-    DenormFlushToZero64 ["VUID-RuntimeSpirv-shaderDenormFlushToZeroFloat64-06301"]: "{ExecutionMode} needs the device's {feature}";
-    RoundingModeRTE16 ["VUID-RuntimeSpirv-shaderRoundingModeRTEFloat16-06302"]: "{ExecutionMode} needs the device's {feature}";
-    RoundingModeRTE32 ["VUID-RuntimeSpirv-shaderRoundingModeRTEFloat32-06303"]: "{ExecutionMode} needs the device's {feature}";
-    RoundingModeRTE64 ["VUID-RuntimeSpirv-shaderRoundingModeRTEFloat64-06304"]: "{ExecutionMode} needs the device's {feature}";
-    RoundingModeRTZ16 ["VUID-RuntimeSpirv-shaderRoundingModeRTZFloat16-06305"]: "{ExecutionMode} needs the device's {feature}";
-    RoundingModeRTZ32 ["VUID-RuntimeSpirv-shaderRoundingModeRTZFloat32-06306"]: "{ExecutionMode} needs the device's {feature}";
-    RoundingModeRTZ64 ["VUID-RuntimeSpirv-shaderRoundingModeRTZFloat64-06307"]: "{ExecutionMode} needs the device's {feature}";
-    FastMathDefault16 ["VUID-RuntimeSpirv-shaderSignedZeroInfNanPreserveFloat16-09559"]: "{ExecutionMode} without NSZ, NotInf and NotNaN needs the device's {feature}";
-    FastMathDefault32 ["VUID-RuntimeSpirv-shaderSignedZeroInfNanPreserveFloat32-09561"]: "{ExecutionMode} without NSZ, NotInf and NotNaN needs the device's {feature}";
-    FastMathDefault64 ["VUID-RuntimeSpirv-shaderSignedZeroInfNanPreserveFloat64-09563"]: "{ExecutionMode} without NSZ, NotInf and NotNaN needs the device's {feature}";
-    DenormsAlikeBeside32 ["VUID-RuntimeSpirv-denormBehaviorIndependence-06289"]: "on this device, {id} must treat 16- and 64-bit denormals alike";
-    DenormsAlike ["VUID-RuntimeSpirv-denormBehaviorIndependence-06290"]: "on this device, {id} must treat denormals of all widths alike";
-    RoundingAlikeBeside32 ["VUID-RuntimeSpirv-roundingModeIndependence-06291"]: "on this device, {id} must round 16- and 64-bit floats alike";
-    RoundingAlike ["VUID-RuntimeSpirv-roundingModeIndependence-06292"]: "on this device, {id} must round floats of all widths alike";
 }
+
+const FLOAT_CONTROLS: Modes = Modes::of(&[
+    Mode::FPFastMathDefault,
+    Mode::SignedZeroInfNanPreserve,
+    Mode::DenormPreserve,
+    Mode::DenormFlushToZero,
+    Mode::RoundingModeRTE,
+    Mode::RoundingModeRTZ,
+]);
 
 /// The modes whose instructions are read again.
 const LIMITED: Modes = Modes::of(&[
+    Mode::TileShadingRateQCOM,
     Mode::Invocations,
     Mode::LocalSizeId,
     Mode::Isolines,
@@ -61,12 +49,6 @@ const LIMITED: Modes = Modes::of(&[
     Mode::SubgroupUniformControlFlowKHR,
     Mode::DerivativeGroupQuadsKHR,
     Mode::DerivativeGroupLinearKHR,
-    Mode::FPFastMathDefault,
-    Mode::SignedZeroInfNanPreserve,
-    Mode::DenormPreserve,
-    Mode::DenormFlushToZero,
-    Mode::RoundingModeRTE,
-    Mode::RoundingModeRTZ,
     Mode::EarlyAndLateFragmentTestsAMD,
     Mode::StencilRefUnchangedFrontAMD,
     Mode::StencilRefUnchangedBackAMD,
@@ -74,56 +56,11 @@ const LIMITED: Modes = Modes::of(&[
     Mode::StencilRefGreaterBackAMD,
     Mode::StencilRefLessFrontAMD,
     Mode::StencilRefLessBackAMD,
-]);
+])
+.or(FLOAT_CONTROLS);
 
-/// Values of `VkShaderFloatControlsIndependence`.
-const ONLY_32_BITS: u32 = 0;
-const ALL_WIDTHS: u32 = 1;
-
-/// The one for 16, 32 or 64 bits.
-pub(super) fn by_width<T>(width: u32, [half, single, double]: [T; 3]) -> Option<T> {
-    match width {
-        16 => Some(half),
-        32 => Some(single),
-        64 => Some(double),
-        _ => None,
-    }
-}
-
-/// What a mode needs wherever it stands. `width` is its first operand.
-fn need(mode: Mode, width: u32) -> Option<(Feature, &'static Rule)> {
-    let by_widths = match mode {
-        Mode::SignedZeroInfNanPreserve => [
-            (Feature::shaderSignedZeroInfNanPreserveFloat16, &SignedZeroInfNanPreserve16),
-            (Feature::shaderSignedZeroInfNanPreserveFloat32, &SignedZeroInfNanPreserve32),
-            (Feature::shaderSignedZeroInfNanPreserveFloat64, &SignedZeroInfNanPreserve64),
-        ],
-        Mode::DenormPreserve => [
-            (Feature::shaderDenormPreserveFloat16, &DenormPreserve16),
-            (Feature::shaderDenormPreserveFloat32, &DenormPreserve32),
-            (Feature::shaderDenormPreserveFloat64, &DenormPreserve64),
-        ],
-        Mode::DenormFlushToZero => [
-            (Feature::shaderDenormFlushToZeroFloat16, &DenormFlushToZero16),
-            (Feature::shaderDenormFlushToZeroFloat32, &DenormFlushToZero32),
-            (Feature::shaderDenormFlushToZeroFloat64, &DenormFlushToZero64),
-        ],
-        Mode::RoundingModeRTE => [
-            (Feature::shaderRoundingModeRTEFloat16, &RoundingModeRTE16),
-            (Feature::shaderRoundingModeRTEFloat32, &RoundingModeRTE32),
-            (Feature::shaderRoundingModeRTEFloat64, &RoundingModeRTE64),
-        ],
-        Mode::RoundingModeRTZ => [
-            (Feature::shaderRoundingModeRTZFloat16, &RoundingModeRTZ16),
-            (Feature::shaderRoundingModeRTZFloat32, &RoundingModeRTZ32),
-            (Feature::shaderRoundingModeRTZFloat64, &RoundingModeRTZ64),
-        ],
-        _ => return plain_need(mode),
-    };
-    by_width(width, by_widths)
-}
-
-fn plain_need(mode: Mode) -> Option<(Feature, &'static Rule)> {
+/// What a mode needs wherever it stands.
+fn need(mode: Mode) -> Option<(Feature, &'static Rule)> {
     Some(match mode {
         Mode::LocalSizeId => (Feature::maintenance4, &LocalSizeIdEnabled),
         Mode::EarlyAndLateFragmentTestsAMD => {
@@ -142,13 +79,13 @@ fn plain_need(mode: Mode) -> Option<(Feature, &'static Rule)> {
 }
 
 impl Judge<'_, '_> {
-    fn within(self, value: u32, limit: Limit, rule: &'static Rule, id: Id) -> Check {
+    fn within(&self, value: u32, limit: Limit, rule: &'static Rule, id: Id) -> Check {
         require!(self.cx, value != 0, *rule, id, value, limit, self.device.limit(limit));
         self.at_most(value, limit, rule, id)
     }
 
     #[inline(always)]
-    pub(super) fn modes(self, entry: &tables::EntryPoint, found: &EntryPoint) -> Check {
+    pub(super) fn modes(&self, entry: &tables::EntryPoint, found: &EntryPoint) -> Check {
         let (id, function) = (found.id, entry.function);
         let (vertices, primitives) = (function.output_vertices.get(), function.output_primitives.get());
         match entry.model {
@@ -170,76 +107,40 @@ impl Judge<'_, '_> {
             }
             _ => {}
         }
-        if function.modes().has(LIMITED) { self.reread_modes(entry) } else { Ok(()) }
-    }
-
-    #[inline(never)]
-    fn reread_modes(self, entry: &tables::EntryPoint) -> Check {
-        let (cx, id) = (self.cx, entry.function.id);
-        // For each of a pair of modes, a bit for each width that has it.
-        let (mut preserved, mut flushed, mut to_even, mut to_zero) = (0, 0, 0, 0);
-        let is_in_section =
-            |inst: &Inst| among!(inst.op, EntryPoint | ConditionalEntryPointINTEL | ExecutionMode | ExecutionModeId);
-        for inst in cx.instructions(entry.offset).take_while(is_in_section) {
-            cx.spend(1)?;
-            let [target, mode, operand] = inst.args();
-            if target == id && among!(inst.op, ExecutionMode | ExecutionModeId) {
-                cx.at.set(inst.offset);
-                self.mode(entry, &inst)?;
-                match Mode(mode) {
-                    Mode::DenormPreserve => preserved |= operand,
-                    Mode::DenormFlushToZero => flushed |= operand,
-                    Mode::RoundingModeRTE => to_even |= operand,
-                    Mode::RoundingModeRTZ => to_zero |= operand,
-                    _ => {}
-                }
-            }
-        }
-        cx.at.set(entry.offset);
-        for (limit, one, other, beside_32, all) in [
-            (Limit::denormBehaviorIndependence, preserved, flushed, &DenormsAlikeBeside32, &DenormsAlike),
-            (Limit::roundingModeIndependence, to_even, to_zero, &RoundingAlikeBeside32, &RoundingAlike),
-        ] {
-            match self.device.limit(limit) {
-                ALL_WIDTHS => {}
-                ONLY_32_BITS => require!(cx, one & !32 == 0 || other & !32 == 0, *beside_32, id),
-                _ => require!(cx, one == 0 || other == 0, *all, id),
-            }
+        if function.modes().has(LIMITED) {
+            self.skims_declarations.set(true);
         }
         Ok(())
     }
 
-    fn mode(self, entry: &tables::EntryPoint, inst: &Inst) -> Check {
+    pub(super) fn mode(&self, inst: &Inst) -> Check {
         let [id, mode, first, second] = inst.args();
-        let (cx, mode, stage) = (self.cx, Mode(mode), Stages::of(entry.model));
+        let (cx, mode) = (self.cx, Mode(mode));
+        if !LIMITED.has(Modes::of(&[mode])) {
+            return Ok(());
+        }
+        let stages = self.stages_of(id)?;
         let need = match mode {
+            _ if stages.0 == 0 => None,
             Mode::Invocations => {
                 return self.within(first, Limit::maxGeometryShaderInvocations, &GeometryInvocations, id);
             }
             Mode::Isolines if self.is_portability() => Some((Feature::tessellationIsolines, &PortableIsolines)),
             Mode::PointMode if self.is_portability() => Some((Feature::tessellationPointMode, &PortablePointMode)),
             Mode::DerivativeGroupQuadsKHR | Mode::DerivativeGroupLinearKHR
-                if stage.has(Stages::TASK | Stages::MESH) =>
+                if stages.has(Stages::TASK | Stages::MESH) =>
             {
                 Some((Feature::meshAndTaskShaderDerivatives, &MeshDerivativesEnabled))
             }
             Mode::SubgroupUniformControlFlowKHR => {
                 let feature = Feature::shaderSubgroupUniformControlFlow;
-                let has_subgroups = stage.has(Stages(self.device.limit(Limit::subgroupSupportedStages)));
+                let has_subgroups = stages.without(Stages(self.device.limit(Limit::subgroupSupportedStages))).0 == 0;
                 require!(cx, has_subgroups, UniformControlFlowEnabled, mode, feature);
                 Some((feature, &UniformControlFlowEnabled))
             }
-            Mode::FPFastMathDefault => {
-                let ordinary = FPFastMathMode::NSZ | FPFastMathMode::NotInf | FPFastMathMode::NotNaN;
-                let needs = [
-                    (Feature::shaderSignedZeroInfNanPreserveFloat16, &FastMathDefault16),
-                    (Feature::shaderSignedZeroInfNanPreserveFloat32, &FastMathDefault32),
-                    (Feature::shaderSignedZeroInfNanPreserveFloat64, &FastMathDefault64),
-                ];
-                let preserves = cx.integer32(second).is_some_and(|mask| mask & ordinary.0 != ordinary.0);
-                by_width(cx.ty(first).width, needs).filter(|_| preserves)
-            }
-            _ => need(mode, first),
+            Mode::TileShadingRateQCOM => return self.tile_rate(id, [first, second]),
+            _ if FLOAT_CONTROLS.has(Modes::of(&[mode])) => return self.float_mode(inst),
+            _ => need(mode),
         };
         need.map_or(Ok(()), |(feature, rule)| self.needs(feature, rule, mode))
     }

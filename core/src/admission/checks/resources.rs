@@ -9,6 +9,7 @@ use {DescriptorType as Is, StorageClass as In};
 
 rules! {
     PushConstantsWithinLimit ["VUID-VkPushConstantRange-size-00298"]: "{id} uses push constants up to byte {n}, over the device's {limit} of {n}";
+    PushDataWithinLimit ["VUID-RuntimeSpirv-maxPushDataSize-12455"]: "{id} uses push constants up to byte {n}, over the device's {limit} of {n}";
     SetWithinLimit ["VUID-VkPipelineLayoutCreateInfo-setLayoutCount-00286"]: "{id} needs {n} descriptor sets, over the device's {limit} of {n}";
     SamplersWithinLimit ["VUID-VkPipelineLayoutCreateInfo-descriptorType-03022"]: "with {id}, the stage has {n} samplers, over the device's {limit} of {n}";
     UniformBuffersWithinLimit ["VUID-VkPipelineLayoutCreateInfo-descriptorType-03023"]:
@@ -33,18 +34,6 @@ rules! {
         "{id} is shared memory with an initializer, which needs the {feature} feature";
     UnsizedUniformEnabled ["VUID-RuntimeSpirv-shaderUniformBufferUnsizedArray-11806"]:
         "{id} is a uniform buffer that ends in a runtime array, which needs the {feature} feature";
-    BufferOf8Bits ["VUID-RuntimeSpirv-storageBuffer8BitAccess-06328"]: "{id} has 8-bit data in a storage buffer, which needs the {feature} feature";
-    UniformOf8Bits ["VUID-RuntimeSpirv-uniformAndStorageBuffer8BitAccess-06329"]:
-        "{id} has 8-bit data in a uniform buffer, which needs the {feature} feature";
-    PushConstantOf8Bits ["VUID-RuntimeSpirv-storagePushConstant8-06330"]: "{id} has 8-bit push constants, which need the {feature} feature";
-    SharedBlockOf8Bits ["VUID-RuntimeSpirv-workgroupMemoryExplicitLayout8BitAccess-10756"]:
-        "{id} has 8-bit data in a Workgroup block, which needs the {feature} feature";
-    BufferOf16Bits ["VUID-RuntimeSpirv-storageBuffer16BitAccess-11161"]: "{id} has 16-bit data in a storage buffer, which needs the {feature} feature";
-    UniformOf16Bits ["VUID-RuntimeSpirv-uniformAndStorageBuffer16BitAccess-06332"]:
-        "{id} has 16-bit data in a uniform buffer, which needs the {feature} feature";
-    PushConstantOf16Bits ["VUID-RuntimeSpirv-storagePushConstant16-06333"]: "{id} has 16-bit push constants, which need the {feature} feature";
-    SharedBlockOf16Bits ["VUID-RuntimeSpirv-workgroupMemoryExplicitLayout16BitAccess-10757"]:
-        "{id} has 16-bit data in a Workgroup block, which needs the {feature} feature";
 }
 
 /// The kinds of descriptor that a stage has a limit on. A layout may use either limit, so the larger holds.
@@ -99,7 +88,7 @@ pub(super) const VERTEX_PIPELINE: Stages =
 
 impl<'a> Judge<'_, 'a> {
     #[inline(always)]
-    pub(super) fn resources(self, found: &EntryPoint, used: &Used<'a>) -> Check {
+    pub(super) fn resources(&self, found: &EntryPoint, used: &Used<'a>) -> Check {
         let cx = self.cx;
         for variable in used.iter() {
             cx.at.set(variable.offset);
@@ -109,12 +98,12 @@ impl<'a> Judge<'_, 'a> {
             self.turn_to(binding.id);
             self.stores(Stages::of(found.model), binding.id)?;
         }
-        // A descriptor heap has neither sets nor push-constant ranges.
-        if cx.has(Capability::DescriptorHeapEXT) {
-            return Ok(());
-        }
         cx.at.set(found.offset);
         let end = found.push_constants.map_or(0, |(offset, size)| offset.saturating_add(size));
+        // A descriptor heap has neither sets nor push-constant ranges.
+        if cx.has(Capability::DescriptorHeapEXT) {
+            return self.at_most(end, Limit::maxPushDataSize, &PushDataWithinLimit, found.id);
+        }
         self.at_most(end, Limit::maxPushConstantsSize, &PushConstantsWithinLimit, found.id)?;
         let Some(last) = found.bindings.last() else { return Ok(()) };
         let written = self.descriptors(found.bindings)?;
@@ -131,7 +120,7 @@ impl<'a> Judge<'_, 'a> {
 
     /// These stages write the resource, or may.
     #[inline]
-    pub(super) fn stores(self, stages: Stages, id: Id) -> Check {
+    pub(super) fn stores(&self, stages: Stages, id: Id) -> Check {
         if stages.has(Stages::FRAGMENT) {
             self.needs(Feature::fragmentStoresAndAtomics, &FragmentStoresEnabled, id)?;
         }
@@ -143,7 +132,7 @@ impl<'a> Judge<'_, 'a> {
 
     /// Counts each kind of descriptor, and returns how many bindings are writable.
     #[inline(always)]
-    fn descriptors(self, bindings: &[Binding]) -> Check<u32> {
+    fn descriptors(&self, bindings: &[Binding]) -> Check<u32> {
         let (mut totals, mut written) = ([0u32; KINDS.len()], 0);
         for aliases in bindings.chunk_by(|a, b| (a.set, a.binding) == (b.set, b.binding)) {
             let (mut bits, mut count, mut id) = (0, 1, 0);
@@ -164,7 +153,7 @@ impl<'a> Judge<'_, 'a> {
     }
 
     #[cold]
-    fn past_plain_limit(self, total: u32, &(plain, updated, rule): &(Limit, Limit, &'static Rule), id: Id) -> Check {
+    fn past_plain_limit(&self, total: u32, &(plain, updated, rule): &(Limit, Limit, &'static Rule), id: Id) -> Check {
         let device = self.device;
         let limit = if device.limit(updated) > device.limit(plain) { updated } else { plain };
         let room = match plain {
@@ -180,15 +169,13 @@ impl<'a> Judge<'_, 'a> {
     }
 
     #[inline(always)]
-    fn variable(self, &Variable { id, storage, data, decorations, .. }: &Variable) -> Check {
+    fn variable(&self, &Variable { id, storage, data, decorations, .. }: &Variable) -> Check {
         let (cx, ty) = (self.cx, data.unarrayed());
         let is_uniform = storage == In::Uniform && !ty.decorations.has(cx, Decoration::BufferBlock);
-        if data.holds.has(Holds::SMALL) && (storage != In::Workgroup || ty.is_block()) {
-            self.small_types(
-                if storage == In::Uniform && !is_uniform { In::StorageBuffer } else { storage },
-                data,
-                id,
-            )?;
+        // Through an untyped pointer, what counts is the size of each access.
+        if data.holds.has(Holds::SMALL) && (storage != In::Workgroup || ty.is_block()) && cx.op_of(id) == Op::Variable {
+            let storage = if storage == In::Uniform && !is_uniform { In::StorageBuffer } else { storage };
+            self.small_types(storage, data.holds, id)?;
         }
         if is_uniform && ty.holds.has(Holds::RUNTIME_ARRAY) {
             self.needs(Feature::shaderUniformBufferUnsizedArray, &UnsizedUniformEnabled, id)?;
@@ -216,41 +203,6 @@ impl<'a> Judge<'_, 'a> {
             if !decorations.has(cx, Decoration::NonReadable) {
                 self.needs(Feature::shaderStorageImageReadWithoutFormat, &ReadsWithoutFormat, id)?;
             }
-        }
-        Ok(())
-    }
-
-    /// Data of 8 or 16 bits in explicitly laid out memory.
-    #[inline(never)]
-    pub(super) fn small_types(self, storage: StorageClass, data: &Type, id: Id) -> Check {
-        let [(bytes, bytes_rule), (halves, halves_rule)] = match storage {
-            In::StorageBuffer | In::ShaderRecordBufferKHR | In::PhysicalStorageBuffer => [
-                (Feature::storageBuffer8BitAccess, &BufferOf8Bits),
-                (Feature::storageBuffer16BitAccess, &BufferOf16Bits),
-            ],
-            In::Uniform => [
-                (Feature::uniformAndStorageBuffer8BitAccess, &UniformOf8Bits),
-                (Feature::uniformAndStorageBuffer16BitAccess, &UniformOf16Bits),
-            ],
-            In::PushConstant => [
-                (Feature::storagePushConstant8, &PushConstantOf8Bits),
-                (Feature::storagePushConstant16, &PushConstantOf16Bits),
-            ],
-            In::Workgroup => [
-                (Feature::workgroupMemoryExplicitLayout8BitAccess, &SharedBlockOf8Bits),
-                (Feature::workgroupMemoryExplicitLayout16BitAccess, &SharedBlockOf16Bits),
-            ],
-            _ => return Ok(()),
-        };
-        // Through an untyped pointer, small data may be accessed in whole words.
-        if self.cx.op_of(id) == Op::UntypedVariableKHR {
-            return Ok(());
-        }
-        if data.holds.has(Holds::INT8) {
-            self.needs(bytes, bytes_rule, id)?;
-        }
-        if data.holds.has(Holds::INT16 | Holds::FLOAT16) && !self.device.has(bytes) {
-            self.needs(halves, halves_rule, id)?;
         }
         Ok(())
     }

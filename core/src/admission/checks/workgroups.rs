@@ -33,10 +33,18 @@ rules! {
     MeshOutputMemory ["VUID-RuntimeSpirv-maxMeshOutputMemorySize-08756"]: "{id} has {n} bytes of outputs, over the device's {limit} of {n}";
     MeshPayloadAndOutputMemory ["VUID-RuntimeSpirv-maxMeshPayloadAndOutputMemorySize-08757"]:
         "{id} has {n} bytes of payload and outputs, over the device's {limit} of {n}";
+    MeshGroupsWide ["VUID-RuntimeSpirv-TaskEXT-07299"]: "from {id} on, the group counts are {n} wide, over the device's {limit} of {n}";
+    MeshGroupsHigh ["VUID-RuntimeSpirv-TaskEXT-07300"]: "from {id} on, the group counts are {n} high, over the device's {limit} of {n}";
+    MeshGroupsDeep ["VUID-RuntimeSpirv-TaskEXT-07301"]: "from {id} on, the group counts are {n} deep, over the device's {limit} of {n}";
+    MeshGroupsInAll ["VUID-RuntimeSpirv-TaskEXT-07302"]: "from {id} on, the group counts make {n} groups, over the device's {limit} of {n}";
+    SharedMemoryBesideMatrices ["VUID-RuntimeSpirv-maxComputeSharedMemorySize-10168"]:
+        "with what the device reserves for {id}, shared memory takes {n} bytes, over its {limit} of {n}";
+    SharedMemoryBesideSplitBarriers ["VUID-RuntimeSpirv-OpControlBarrierArriveEXT-13562"]:
+        "with what the device reserves for {Op}, shared memory takes {n} bytes, over its {limit} of {n}";
 }
 
 /// The three dimensions, then their product.
-pub(super) type Extents = [(Limit, &'static Rule); 4];
+type Extents = [(Limit, &'static Rule); 4];
 
 static COMPUTE: Extents = [
     (Limit::maxComputeWorkGroupSizeX, &ComputeWidth),
@@ -56,16 +64,37 @@ static MESH: Extents = [
     (Limit::maxMeshWorkGroupSizeZ, &MeshDepth),
     (Limit::maxMeshWorkGroupInvocations, &MeshInvocations),
 ];
+static MESH_GROUPS: Extents = [
+    (Limit::maxMeshWorkGroupCountX, &MeshGroupsWide),
+    (Limit::maxMeshWorkGroupCountY, &MeshGroupsHigh),
+    (Limit::maxMeshWorkGroupCountZ, &MeshGroupsDeep),
+    (Limit::maxMeshWorkGroupTotalCount, &MeshGroupsInAll),
+];
 
 impl<'a> Judge<'_, 'a> {
-    pub(super) fn extents(self, [x, y, z]: [u32; 3], limits: &Extents, id: Id) -> Check {
+    pub(super) fn mesh_groups(&self, counts @ [first, ..]: [Id; 3]) -> Check {
+        self.extents(counts.map(|id| self.cx.integer32(id).unwrap_or(0)), &MESH_GROUPS, first)
+    }
+
+    /// The device takes this much shared memory from each compute shader of the module.
+    pub(super) fn reserve(&self, reserved: Limit, rule: &'static Rule, subject: u32) -> Check {
+        let Some(shared) = self.most_shared.get() else { return Ok(()) };
+        self.at_most(
+            shared.saturating_add(self.device.limit(reserved)),
+            Limit::maxComputeSharedMemorySize,
+            rule,
+            subject,
+        )
+    }
+
+    fn extents(&self, [x, y, z]: [u32; 3], limits: &Extents, id: Id) -> Check {
         let mut all = [x, y, z, x.saturating_mul(y).saturating_mul(z)].into_iter().zip(limits);
         all.try_for_each(|(value, &(limit, rule))| self.at_most(value, limit, rule, id))
     }
 
     #[inline(always)]
     pub(super) fn workgroups(
-        self,
+        &self,
         entry: &tables::EntryPoint,
         found: &EntryPoint,
         used: &Used<'a>,
@@ -77,6 +106,7 @@ impl<'a> Judge<'_, 'a> {
         let payload = || sizer.total(used, StorageClass::TaskPayloadWorkgroupEXT);
         match entry.model {
             ExecutionModel::GLCompute => {
+                self.most_shared.update(|most| most.max(Some(shared)));
                 self.extents(size(), &COMPUTE, id)?;
                 self.at_most(shared, Limit::maxComputeSharedMemorySize, &ComputeSharedMemory, id)
             }
@@ -115,7 +145,7 @@ impl<'a> Judge<'_, 'a> {
     }
 
     /// The formula of "Mesh Shader Output", for one view.
-    fn mesh_output_bytes(self, entry: &tables::EntryPoint, found: &EntryPoint) -> u32 {
+    fn mesh_output_bytes(&self, entry: &tables::EntryPoint, found: &EntryPoint) -> u32 {
         let bytes = |is_per_primitive, count: u32, granularity| {
             let (mut locations, mut end) = (0u32, 0);
             for output in found.outputs.iter().filter(|output| output.is_per_primitive == is_per_primitive) {

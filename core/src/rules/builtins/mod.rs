@@ -90,8 +90,10 @@ fn declared(cx: &Context, id: Id) -> Check {
     if own.value(cx, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.0) {
         cx.functions.workgroup_size.set(id);
         let size = cx.definition(id);
-        let is_fixed =
-            size.op == Op::ConstantComposite && size.operands.iter().all(|&part| cx.op_of(part) == Op::Constant);
+        let is_fixed = match size.op {
+            Op::ConstantComposite => size.operands.iter().all(|&part| cx.op_of(part) == Op::Constant),
+            op => op == Op::SpecConstantComposite && cx.specializer().is_some(),
+        };
         require!(
             cx,
             !is_fixed || size.operands.iter().all(|&part| cx.integer(part) != Some(0)),

@@ -48,6 +48,12 @@ struct Tally {
     locations: locations::Occupied,
 }
 
+/// Whether there are so many entry points that [`check_all`] makes shortcuts in the call graph.
+#[inline(always)]
+pub(crate) fn has_shortcuts(cx: &Context) -> bool {
+    cx.functions.entry_points.len() > 64
+}
+
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn check_all(cx: &Context) -> Check {
     if cx.is_vulkan() {
@@ -56,7 +62,7 @@ pub(crate) fn check_all(cx: &Context) -> Check {
             require!(cx, !variable.data.reaches.has(Holds::BUFFER_ADDRESS), InterfaceHoldsNoAddress, variable.id);
         }
     }
-    let has_batches = cx.functions.entry_points.len() > 64;
+    let has_batches = has_shortcuts(cx);
     if has_batches {
         let whole = Reach::of(cx, cx.functions.entry_points.iter().map(|entry| (entry.function, 0)))?;
         whole.check_recursion(cx)?;
