@@ -1,5 +1,8 @@
 //! What must hold for a fuzzed input. It is an ordinary module, whose generator word chooses how it is validated.
 
+#[path = "fuzzed_admission.rs"]
+pub mod admission;
+
 use spvgate::{Env, Options, Outcome, Undecided, scratch_bound};
 
 /// Where the generator word is, in bytes.
@@ -28,7 +31,7 @@ fn switches(options: &mut Options) -> [&mut bool; 12] {
 pub struct Choices {
     pub env: Env,
     pub flags: u32,
-    /// Zero for one plain run. Any other value picks an alignment, a byte order and a scratch size for further runs.
+    /// Zero for one plain run. Any other value picks an alignment, a byte order, a scratch size and a request for further runs.
     pub variation: u8,
 }
 
@@ -76,6 +79,8 @@ pub fn check(input: &[u8]) {
     if choices.variation == 0 {
         return;
     }
+
+    admission::check(input, &options, choices.variation);
 
     let smaller = validate(input, report.scratch_used * usize::from(choices.variation) / 255).outcome;
     assert!([report.outcome, TOO_SMALL].contains(&smaller), "less scratch gives {smaller:?}, not {report:?}");

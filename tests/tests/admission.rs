@@ -216,6 +216,7 @@ fn a_profile_guarantees_only_what_all_its_alternatives_have() {
         }
     }"#;
     const EXPECTED: Device = Device::vulkan(1, 1)
+        .with(Feature::multiview)
         .with(Feature::shaderInt8)
         .with_extension(Extension::KHR_spirv_1_4)
         .with_limit(Limit::subgroupSupportedStages, 0x1f)
@@ -224,4 +225,37 @@ fn a_profile_guarantees_only_what_all_its_alternatives_have() {
     assert_eq!(device_from_profile(json, Some("VP_new")), Ok(EXPECTED));
     assert_eq!(EXPECTED.env(), Env::Vulkan1_1Spirv1_4);
     assert!(device_from_profile(json, None).unwrap_err().to_string().contains(r#"["VP_new", "VP_old"]"#));
+}
+
+#[test]
+fn a_profile_has_what_its_version_requires_unless_it_denies_it() {
+    let json = r#"{
+        "capabilities": { "base": {
+            "features": { "VkPhysicalDeviceVulkan13Features": { "inlineUniformBlock": false } },
+            "properties": {
+                "VkPhysicalDeviceTileShadingPropertiesQCOM": { "maxTileShadingRate": { "width": 16, "height": 32 } },
+                "VkPhysicalDeviceCooperativeMatrixPropertiesKHR": { "cooperativeMatrixSupportedStages": ["VK_SHADER_STAGE_FRAGMENT_BIT"] },
+                "VkPhysicalDeviceDescriptorBufferPropertiesEXT": { "samplerDescriptorSize": 256 },
+                "VkPhysicalDeviceDescriptorHeapPropertiesEXT": { "samplerDescriptorSize": 16 }
+            }
+        } },
+        "profiles": { "VP_test": { "api-version": "1.3.0", "capabilities": ["base"] } }
+    }"#;
+    let device = device_from_profile(json, None).unwrap();
+    let features = [Feature::maintenance4, Feature::inlineUniformBlock, Feature::shaderInt8];
+    assert_eq!(features.map(|feature| device.has(feature)), [true, false, false]);
+    let limits = [Limit::maxTileShadingRateY, Limit::cooperativeMatrixSupportedStages, Limit::samplerDescriptorSize];
+    assert_eq!(limits.map(|limit| device.limit(limit)), [32, 16, 16]);
+}
+
+#[test]
+fn a_wide_limit_is_read_whole() {
+    let structure = Structure::named("VkPhysicalDeviceDescriptorHeapPropertiesEXT").unwrap();
+    let offset = structure.members().find(|member| member.name == "maxPushDataSize").unwrap().offset;
+    for (value, expected) in [(512u64, 512), (1 << 32, u32::MAX)] {
+        let (mut memory, mut device) = ([0; 256], Device::vulkan(1, 4));
+        memory[offset..][..8].copy_from_slice(&value.to_ne_bytes());
+        device.read(structure.structure_type, |at| u32::from_ne_bytes(*memory[at..].first_chunk().unwrap()));
+        assert_eq!(device.limit(Limit::maxPushDataSize), expected);
+    }
 }

@@ -158,6 +158,17 @@ fn byte_order_and_alignment_change_no_outcome() {
     );
 }
 
+#[test]
+fn admission_keeps_its_promises() {
+    check(
+        (|input: Input, variation: u8| {
+            let bytes: Vec<u8> = input.words.iter().flat_map(|word| word.to_ne_bytes()).collect();
+            spvgate_tests::fuzzed::admission::check(&bytes, &input.options, variation);
+            true
+        }) as fn(_, _) -> _,
+    );
+}
+
 /// A twin, and the same with its ids shuffled and perhaps spread out.
 #[derive(Clone, Debug)]
 struct Renumbered(Input, Input);

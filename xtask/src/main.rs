@@ -27,7 +27,7 @@ enum Task {
         #[arg(long)]
         revision: Option<String>,
     },
-    /// Regenerates docs/rules.md, docs/vuids.md and the end of docs/differences.md from the rules' declarations.
+    /// Regenerates docs/rules.md, the two tables of VUIDs and the end of docs/differences.md from the rules' declarations.
     Rules {
         /// Only fail if a page is out of date.
         #[arg(long)]

@@ -1,5 +1,6 @@
 //! Writes the rule reference, and the other pages that list rules, from the rules' declarations.
 
+use crate::vuids;
 use anyhow::{Context, Result};
 use spvgate::{Rule, Topic};
 
@@ -56,6 +57,11 @@ fn differences() -> Result<String> {
 }
 
 pub fn generate(check: bool) -> Result<()> {
-    let pages = [(PAGE, page()), ("docs/vuids.md", crate::vuids::page()?), (DIFFERENCES, differences()?)];
+    let pages = [
+        (PAGE, page()),
+        ("docs/vuids.md", vuids::STANDALONE.page()?),
+        ("docs/runtime-vuids.md", vuids::RUNTIME.page()?),
+        (DIFFERENCES, differences()?),
+    ];
     pages.iter().try_for_each(|(file, text)| crate::write_generated(file, text, "rules", check))
 }

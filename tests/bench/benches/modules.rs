@@ -72,6 +72,8 @@ fn main() -> Result<()> {
     let longest = modules.iter().map(Module::bytes).max().unwrap_or_default();
     let mut reference = contenders::spirv_tools(&arguments.spirv_tools)?;
     let mut all = vec![("spvgate", contenders::core(longest)), ("spvgate-alloc", contenders::alloc())];
+    all.push(("admission", contenders::admission(longest)));
+    let mut plain = contenders::core(longest);
     if let Some(path) = &arguments.c_library {
         all.push(("C interface", contenders::c_interface(path, longest)?));
     }
@@ -83,7 +85,9 @@ fn main() -> Result<()> {
 
     let expected = !arguments.invalid;
     modules.retain(|module| reference(&module.words, module.env) == expected);
-    println!("| Size | Validator | Modules | MB/s | SPIRV-Tools MB/s | Ratio |\n|---|---|--:|--:|--:|--:|");
+    println!(
+        "| Size | Validator | Modules | MB/s | SPIRV-Tools MB/s | Ratio | Time / spvgate's |\n|---|---|--:|--:|--:|--:|--:|"
+    );
     let mut least = 0;
     for (group, limit) in GROUPS {
         let sizes = std::mem::replace(&mut least, limit)..limit;
@@ -102,7 +106,8 @@ fn main() -> Result<()> {
             let (own, megabytes) =
                 (seconds(contender, &agreed), agreed.iter().map(|module| module.bytes()).sum::<usize>() as f64 / 1e6);
             let (count, speed, their_speed) = (agreed.len(), megabytes / own, megabytes / theirs);
-            println!("| {group} | {name} | {count} | {speed:.0} | {their_speed:.1} | {:.1} |", theirs / own);
+            let (ratio, cost) = (theirs / own, own / seconds(&mut plain, &agreed));
+            println!("| {group} | {name} | {count} | {speed:.0} | {their_speed:.1} | {ratio:.1} | {cost:.2} |");
         }
     }
     Ok(())

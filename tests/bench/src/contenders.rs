@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use libloading::Library;
-use spvgate::{Env, Options, Outcome};
+use spvgate::admission::{self, Device, Extension, Feature, Limit, Request};
+use spvgate::{Api, Env, Options, Outcome};
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
 use std::path::Path;
@@ -24,6 +25,28 @@ fn scratch(longest: usize) -> Box<[MaybeUninit<u8>]> {
 pub fn core(longest: usize) -> Contender {
     let mut scratch = scratch(longest);
     Box::new(move |words, env| matches!(spvgate::validate(words, &options(env), &mut scratch).outcome, Outcome::Valid))
+}
+
+/// A device with every feature and extension, whose limits every module meets.
+pub fn roomy_device(env: Env) -> Device {
+    let device = Feature::all().fold(Device::vulkan(1, env.api_version().1.into()), Device::with);
+    let device = Extension::all().fold(device, Device::with_extension);
+    Limit::all().fold(device, |device, limit| match limit.name() {
+        name if name.starts_with("min") => device.with_limit(limit, i32::MIN as u32),
+        name if name.starts_with("max") || name.contains("Supported") => device.with_limit(limit, i32::MAX as u32),
+        _ => device,
+    })
+}
+
+/// `spvgate::admission::admit` for Vulkan modules: a device, every constant folded from its default, and reflection.
+pub fn admission(longest: usize) -> Contender {
+    let mut scratch = Box::new_uninit_slice(admission::scratch_bound(longest, 0));
+    let mut devices = [None; 256];
+    Box::new(move |words, env| {
+        let request = Request::for_device(devices[env as usize].get_or_insert_with(|| roomy_device(env)));
+        env.api() == Api::Vulkan
+            && admission::admit(bytemuck::cast_slice(words), &request, &mut scratch).reflection.is_some()
+    })
 }
 
 pub fn alloc() -> Contender {

@@ -26,8 +26,8 @@ impl Judge<'_, '_> {
         let ty = self.cx.type_of(pointer);
         let holds = match ty.op {
             _ if !data.holds.has(Holds::SMALL) => return Ok(()),
-            Op::TypeUntypedPointerKHR if data.bytes % 4 == 0 => return Ok(()),
-            Op::TypeUntypedPointerKHR if data.bytes % 2 == 0 => Holds::INT16,
+            Op::TypeUntypedPointerKHR if data.bytes.is_multiple_of(4) => return Ok(()),
+            Op::TypeUntypedPointerKHR if data.bytes.is_multiple_of(2) => Holds::INT16,
             Op::TypeUntypedPointerKHR => Holds::INT8,
             _ if ty.storage == In::PhysicalStorageBuffer => data.holds,
             _ => return Ok(()),

@@ -19,7 +19,6 @@ rules! {
     TileAtomicsEnabled ["VUID-RuntimeSpirv-OpImage-10706"]: "a texel pointer into tile attachment {id} needs the {feature} feature";
     TileProcessingEnabled ["VUID-RuntimeSpirv-tileShadingImageProcessing-10712"]: "processing tile attachment {id} needs the {feature} feature";
     WaitQueuesWithinLimit ["VUID-RuntimeSpirv-maxShaderWaitQueues-12426"]: "the loop that ends at {id} asks for {n} wait queues, over the device's {limit} of {n}";
-    EnqueueInStage ["VUID-RuntimeSpirv-ShaderEnqueueAMDX-09191"]: "{id} is no compute or mesh shader, so its module cannot have ShaderEnqueueAMDX";
     ShaderHasNoGraph ["VUID-RuntimeSpirv-GraphARM-09922"]: "{id} is a shader, so its module cannot have GraphARM";
 }
 
@@ -28,8 +27,6 @@ impl Judge<'_, '_> {
     #[cold]
     pub(super) fn vendor_stage(&self, entry: &EntryPoint) -> Check {
         let (cx, id) = (self.cx, entry.function.id);
-        let can_enqueue = matches!(entry.model, ExecutionModel::GLCompute | ExecutionModel::MeshEXT);
-        require!(cx, can_enqueue || !cx.has(Capability::ShaderEnqueueAMDX), EnqueueInStage, id);
         require!(cx, !cx.has(Capability::GraphARM), ShaderHasNoGraph, id);
         if entry.model == ExecutionModel::Fragment && cx.has(Capability::TileShadingQCOM) {
             self.needs(Feature::tileShadingFragmentStage, &FragmentTilesEnabled, id)?;

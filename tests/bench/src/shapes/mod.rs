@@ -8,6 +8,7 @@ macro_rules! shapes {
     };
 }
 
+mod admission;
 mod code;
 mod declarations;
 mod interfaces;
@@ -18,7 +19,7 @@ use spvgate::{Env, Options};
 pub type Shape = fn(usize) -> Source;
 
 pub fn all() -> impl Iterator<Item = (&'static str, Shape)> {
-    [declarations::SHAPES, interfaces::SHAPES, code::SHAPES].into_iter().flatten().copied()
+    [declarations::SHAPES, interfaces::SHAPES, code::SHAPES, admission::SHAPES].into_iter().flatten().copied()
 }
 
 /// The parts of a module. By default it is an empty compute shader.
