@@ -177,8 +177,11 @@ fn api_version(place: &str, value: Option<&Value>) -> Read<u32> {
 ///
 /// Where a profile offers alternatives, only what all of them have counts. What does not bear on shaders is not read.
 pub fn device_from_profile(json: &str, name: Option<&str>) -> Result<Device, ProfileError> {
-    let root: Value = serde_json::from_str(json.trim_start_matches('\u{feff}'))
-        .map_err(|error| ProfileError(format!("it is not JSON: {error}")))?;
+    let json = json.trim_start_matches('\u{feff}');
+    if json.trim().is_empty() {
+        return Err(ProfileError("it is empty; `vulkaninfo --json` prints nothing, so give it `--output FILE`".into()));
+    }
+    let root: Value = serde_json::from_str(json).map_err(|error| ProfileError(format!("it is not JSON: {error}")))?;
     let root = object("the file", Some(&root))?;
     if !root.contains_key("profiles") {
         return Err(ProfileError(

@@ -16,7 +16,16 @@
 
 /* Each record starts with its key: a dispatch table and, for a module, its handle. */
 typedef struct { void *table; uint64_t handle; } Key;
-typedef struct { Key key; VkInstance instance; uint32_t api_version; PFN_vkGetInstanceProcAddr next; } Instance;
+typedef struct {
+    Key key;
+    VkInstance instance;
+    uint32_t api_version;
+    PFN_vkGetInstanceProcAddr next;
+    /* Once the instance is made, the loader answers for these with the first layer's, not the next one's. */
+    PFN_vkDestroyInstance destroy;
+    PFN_vkGetPhysicalDeviceProperties properties;
+    PFN_vkGetPhysicalDeviceProperties2 properties2;
+} Instance;
 typedef struct { Key key; spvgate_device description; PFN_vkGetDeviceProcAddr next; } Device;
 typedef struct { Key key; size_t size; uint32_t code[]; } Module;
 
@@ -159,7 +168,7 @@ static int enables(const VkDeviceCreateInfo *info, const char *extension) {
 /* The device as the application asks for it, with the limits of the physical one. */
 static spvgate_status describe(spvgate_device *device, const Instance *own, VkPhysicalDevice physical, const VkDeviceCreateInfo *info) {
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
-    OF_INSTANCE(own, vkGetPhysicalDeviceProperties)(physical, &all.properties);
+    own->properties(physical, &all.properties);
     uint32_t version = own->api_version < all.properties.apiVersion ? own->api_version : all.properties.apiVersion;
 
 #define ASK(condition, type, name) \
@@ -172,9 +181,43 @@ static spvgate_status describe(spvgate_device *device, const Instance *own, VkPh
     ASK(enables(info, "VK_EXT_transform_feedback"), VkPhysicalDeviceTransformFeedbackPropertiesEXT, TRANSFORM_FEEDBACK_PROPERTIES_EXT);
     ASK(enables(info, "VK_EXT_mesh_shader"), VkPhysicalDeviceMeshShaderPropertiesEXT, MESH_SHADER_PROPERTIES_EXT);
     ASK(enables(info, "VK_NV_mesh_shader"), VkPhysicalDeviceMeshShaderPropertiesNV, MESH_SHADER_PROPERTIES_NV);
-    PFN_vkGetPhysicalDeviceProperties2 ask =
-        version >= VK_API_VERSION_1_1 ? OF_INSTANCE(own, vkGetPhysicalDeviceProperties2) : OF_INSTANCE(own, vkGetPhysicalDeviceProperties2KHR);
-    if (all.pNext && ask) ask(physical, &all);
+    ASK(enables(info, "VK_NV_cooperative_matrix"), VkPhysicalDeviceCooperativeMatrixPropertiesNV, COOPERATIVE_MATRIX_PROPERTIES_NV);
+    ASK(enables(info, "VK_QCOM_image_processing"), VkPhysicalDeviceImageProcessingPropertiesQCOM, IMAGE_PROCESSING_PROPERTIES_QCOM);
+    /* Older headers lack these. A limit that is not asked for stays the least that Vulkan requires. */
+#ifdef VK_KHR_compute_shader_derivatives
+    ASK(enables(info, "VK_KHR_compute_shader_derivatives"), VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR, COMPUTE_SHADER_DERIVATIVES_PROPERTIES_KHR);
+#endif
+#ifdef VK_KHR_cooperative_matrix
+    ASK(enables(info, "VK_KHR_cooperative_matrix"), VkPhysicalDeviceCooperativeMatrixPropertiesKHR, COOPERATIVE_MATRIX_PROPERTIES_KHR);
+#endif
+#ifdef VK_NV_cooperative_matrix2
+    ASK(enables(info, "VK_NV_cooperative_matrix2"), VkPhysicalDeviceCooperativeMatrix2PropertiesNV, COOPERATIVE_MATRIX_2_PROPERTIES_NV);
+#endif
+#ifdef VK_NV_cooperative_vector
+    ASK(enables(info, "VK_NV_cooperative_vector"), VkPhysicalDeviceCooperativeVectorPropertiesNV, COOPERATIVE_VECTOR_PROPERTIES_NV);
+#endif
+#ifdef VK_EXT_descriptor_heap
+    ASK(enables(info, "VK_EXT_descriptor_heap"), VkPhysicalDeviceDescriptorHeapPropertiesEXT, DESCRIPTOR_HEAP_PROPERTIES_EXT);
+#endif
+#ifdef VK_EXT_ray_tracing_invocation_reorder
+    ASK(enables(info, "VK_EXT_ray_tracing_invocation_reorder"), VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT, RAY_TRACING_INVOCATION_REORDER_PROPERTIES_EXT);
+#endif
+#ifdef VK_EXT_shader_long_vector
+    ASK(enables(info, "VK_EXT_shader_long_vector"), VkPhysicalDeviceShaderLongVectorPropertiesEXT, SHADER_LONG_VECTOR_PROPERTIES_EXT);
+#endif
+#ifdef VK_EXT_shader_split_barrier
+    ASK(enables(info, "VK_EXT_shader_split_barrier"), VkPhysicalDeviceShaderSplitBarrierPropertiesEXT, SHADER_SPLIT_BARRIER_PROPERTIES_EXT);
+#endif
+#ifdef VK_QCOM_shader_multiple_wait_queues
+    ASK(enables(info, "VK_QCOM_shader_multiple_wait_queues"), VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM, SHADER_MULTIPLE_WAIT_QUEUES_PROPERTIES_QCOM);
+#endif
+#ifdef VK_QCOM_tile_shading
+    ASK(enables(info, "VK_QCOM_tile_shading"), VkPhysicalDeviceTileShadingPropertiesQCOM, TILE_SHADING_PROPERTIES_QCOM);
+#endif
+#ifdef VK_ARM_tensors
+    ASK(enables(info, "VK_ARM_tensors"), VkPhysicalDeviceTensorPropertiesARM, TENSOR_PROPERTIES_ARM);
+#endif
+    if (all.pNext && own->properties2) own->properties2(physical, &all);
 
     spvgate_status status = spvgate_device_init(device, version);
     if (status == SPVGATE_OK) status = spvgate_device_read(device, &all);
@@ -228,8 +271,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo 
     VkResult result = OF_INSTANCE(own, vkCreateInstance)(info, allocator, instance);
     if (result == VK_SUCCESS) {
         own->key = key_of(own->instance = *instance, 0);
+        own->destroy = OF_INSTANCE(own, vkDestroyInstance);
+        own->properties = OF_INSTANCE(own, vkGetPhysicalDeviceProperties);
+        own->properties2 = own->api_version >= VK_API_VERSION_1_1 ? OF_INSTANCE(own, vkGetPhysicalDeviceProperties2)
+                                                                  : OF_INSTANCE(own, vkGetPhysicalDeviceProperties2KHR);
         if (remember(own)) return VK_SUCCESS;
-        OF_INSTANCE(own, vkDestroyInstance)(*instance, allocator);
+        own->destroy(*instance, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     free(own);
@@ -239,7 +286,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo 
 static VKAPI_ATTR void VKAPI_CALL DestroyInstance(VkInstance instance, const VkAllocationCallbacks *allocator) {
     if (!instance) return;
     Instance *own = find(instance, 0);
-    PFN_vkDestroyInstance destroy = OF_INSTANCE(own, vkDestroyInstance);
+    PFN_vkDestroyInstance destroy = own->destroy;
     forget(own);
     destroy(instance, allocator);
 }

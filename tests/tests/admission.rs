@@ -259,3 +259,32 @@ fn a_wide_limit_is_read_whole() {
         assert_eq!(device.limit(Limit::maxPushDataSize), expected);
     }
 }
+
+/// A twin is at a limit if the device admits it, and refuses it with that limit one step tighter.
+#[test]
+#[cfg(all(feature = "all-rules", feature = "messages"))]
+fn each_bound_and_each_rule_of_one_has_a_case_at_the_very_limit() {
+    let is_bound = |limit: &Limit| ["max", "Max", "min"].iter().any(|mark| limit.name().contains(mark));
+    let mut limits: Vec<Limit> = Limit::all().filter(is_bound).collect();
+    let has_bound = |message: &str| message.contains("{limit}") && !message.contains("{hex}");
+    let mut rules: Vec<_> = spvgate::rules().filter(|rule| has_bound(rule.message())).collect();
+    for case in runner::load().0.iter().filter(|case| case.topic.starts_with("admission")) {
+        let Twin { header, module, .. } = case.twins().unwrap().remove(0);
+        let Some((asked, device)) =
+            header.asked.and_then(|asked| Some((asked.clone(), asked.device(&header.options)?)))
+        else {
+            continue;
+        };
+        for limit in Limit::all().filter(is_bound) {
+            let value = device.limit(limit);
+            let tighter = if limit.name().starts_with("min") { value.wrapping_add(1) } else { value.saturating_sub(1) };
+            if let Outcome::Invalid(fault) =
+                asked.outcome(&module.words, &header.options, Some(&device.with_limit(limit, tighter)))
+            {
+                limits.retain(|&other| other != limit);
+                rules.retain(|&rule| rule != fault.rule);
+            }
+        }
+    }
+    assert!(limits.is_empty() && rules.is_empty(), "no case is at {limits:?} or {rules:?}");
+}

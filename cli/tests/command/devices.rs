@@ -67,11 +67,22 @@ fn a_bad_profile_is_named() {
     with(&limits(json!({ "maxClipDistances": "8" }))).fails_with(2, "limits.maxClipDistances must be a whole number");
     with(&limits(json!({ "maxComputeWorkGroupSize": [1, 1] }))).fails_with(2, "an array of three numbers");
     run("--device none.json -", &[]).fails_with(2, "cannot read the device none.json");
-    let utf16: Vec<u8> = format!("\u{feff}{}", String::from_utf8(limits(json!({}))).unwrap())
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    with(&utf16).is_silent_success();
+    with(b"\xff\xfe").fails_with(2, "it is empty");
+}
+
+#[test]
+fn a_profile_reads_the_same_however_it_is_saved() {
+    let clean: Value = serde_json::from_slice(&limits(json!({ "maxComputeWorkGroupSize": [7, 2, 1] }))).unwrap();
+    let text = format!("{clean:#}\n").replace('\n', "\r\n").replace("VP_test", "VP_t\u{e9}st");
+    let marked = format!("\u{feff}{text}");
+    let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
+    let latin1 = text.chars().map(|letter| letter as u8).collect();
+    for saved in [text.clone().into(), marked.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), latin1]
+    {
+        let saved: Vec<u8> = saved;
+        run("--device d.json a.spv", &[("d.json", &saved), ("a.spv", &module(SIZED))])
+            .fails_with(1, "maxComputeWorkGroupSizeX of 7");
+    }
 }
 
 #[test]
