@@ -10,11 +10,13 @@ links_on_host() {
         $(grep -oP '\bspvgate_\w+(?=\()' ffi/include/spvgate.h | sed 's/^/-Wl,--require-defined=/') "$work/lib/libspvgate.a"
 }
 links_on_host
+# Less inlining can leave other panic paths.
+links_on_host --profile small --features admission,all-rules,messages
 
 # The proof can fail: overflow checks put panic paths into the core.
 fails() {
     CARGO_PROFILE_SMALL_OVERFLOW_CHECKS=true "$@" >"$work/log" 2>&1 && return 1
     grep -E 'undefined.*abort' "$work/log" || { cat "$work/log"; return 1; }
 }
-fails links_on_host --profile small --features ''
+fails links_on_host --profile small --features admission
 fails cargo xtask footprint --features ''

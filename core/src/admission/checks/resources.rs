@@ -132,9 +132,14 @@ impl<'a> Judge<'_, 'a> {
 
     /// Counts each kind of descriptor, and returns how many bindings are writable.
     #[inline(always)]
-    fn descriptors(&self, bindings: &[Binding]) -> Check<u32> {
+    fn descriptors(&self, mut bindings: &[Binding]) -> Check<u32> {
         let (mut totals, mut written) = ([0u32; KINDS.len()], 0);
-        for aliases in bindings.chunk_by(|a, b| (a.set, a.binding) == (b.set, b.binding)) {
+        // `chunk_by` keeps a panic path.
+        while let [first, ..] = bindings {
+            let length =
+                bindings.iter().take_while(|each| (each.set, each.binding) == (first.set, first.binding)).count();
+            let aliases;
+            (aliases, bindings) = bindings.split_at_checked(length).unwrap_or_default();
             let (mut bits, mut count, mut id) = (0, 1, 0);
             for alias in aliases {
                 (bits, count, id) =
