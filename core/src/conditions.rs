@@ -65,7 +65,7 @@ impl Conditions {
     pub fn models(self) -> impl Iterator<Item = ExecutionModel> {
         Kind::ExecutionModel
             .entries()
-            .map(|entry| ExecutionModel(entry.value))
+            .map(|entry| ExecutionModel(entry.value()))
             .filter(move |&model| self.has(Self::of(model)))
     }
 }

@@ -44,13 +44,21 @@ pub enum Undecided {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Feature {
+    /// The stages from vertex to fragment, and task and mesh shaders.
+    Graphics,
+    /// Images and samplers.
+    Images,
+    /// Variable, untyped and device-address pointers.
+    Pointers,
+    /// Group and subgroup operations.
+    Subgroups,
     /// OpenCL kernels.
     Kernel,
     /// Debug information and reflection sets.
     DebugInfo,
     /// Ray pipelines, ray queries and reordering.
     RayTracing,
-    /// Cooperative matrices and vectors, tensors and graphs.
+    /// Cooperative matrices, cooperative and long vectors, tensors and graphs.
     Tensors,
     /// Descriptor heaps and single-vendor extensions.
     Vendor,
@@ -60,6 +68,10 @@ impl Feature {
     /// The Cargo feature's name.
     pub const fn name(self) -> &'static str {
         match self {
+            Self::Graphics => "graphics",
+            Self::Images => "images",
+            Self::Pointers => "pointers",
+            Self::Subgroups => "subgroups",
             Self::Kernel => "kernel",
             Self::DebugInfo => "debug-info",
             Self::RayTracing => "ray-tracing",
@@ -72,6 +84,10 @@ impl Feature {
     #[inline(always)]
     pub const fn is_on(self) -> bool {
         match self {
+            Self::Graphics => cfg!(feature = "graphics"),
+            Self::Images => cfg!(feature = "images"),
+            Self::Pointers => cfg!(feature = "pointers"),
+            Self::Subgroups => cfg!(feature = "subgroups"),
             Self::Kernel => cfg!(feature = "kernel"),
             Self::DebugInfo => cfg!(feature = "debug-info"),
             Self::RayTracing => cfg!(feature = "ray-tracing"),

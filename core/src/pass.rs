@@ -78,7 +78,7 @@ impl Facts {
     pub const fn of(op: Op) -> Option<Self> {
         let Some(slot) = crate::decode::op_slot(op) else { return None };
         let Some((_, [entry, ..])) = crate::grammar::Kind::Op.slots().split_at_checked(slot) else { return None };
-        Some(Self { plan: Plan::at(slot), entry, signature: signature::at(slot) })
+        Some(Self { plan: Plan::at(slot), entry, signature: signature::at(op, slot) })
     }
 }
 

@@ -151,7 +151,7 @@ mod tests {
 
     #[test]
     fn every_vuid_fits_its_field() {
-        let built_ins = Kind::BuiltIn.entries().filter_map(|entry| Kind::BuiltIn.name_of(entry.value));
+        let built_ins = Kind::BuiltIn.entries().filter_map(|entry| Kind::BuiltIn.name_of(entry.value()));
         let longest = built_ins.max_by_key(|name| name.len()).unwrap();
         for vuid in spvgate::rules().filter_map(|rule| rule.vuid()) {
             assert!(vuid.replace("{BuiltIn}", longest).len() < SPVGATE_VUID_SIZE, "{vuid}");

@@ -2,15 +2,12 @@
 
 use crate::case::{self, Case, Twin};
 use anyhow::{Context, Result, bail, ensure};
-use spvgate::{Feature, Options, Outcome, Rule, Undecided};
+use spvgate::{Options, Outcome, Rule, Undecided};
 use spvgate_alloc::Validator;
 use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::Path;
 use walkdir::WalkDir;
-
-const FEATURES: [Feature; 5] =
-    [Feature::Kernel, Feature::DebugInfo, Feature::RayTracing, Feature::Tensors, Feature::Vendor];
 
 /// The cases of every file, and a complaint for each file that cannot be read.
 pub fn load() -> (Vec<Case>, Vec<String>) {
@@ -88,14 +85,7 @@ pub fn check_verdict(case: &Case, twin: &Twin) -> Result<()> {
         (_, Outcome::Undecided(Undecided::FeatureOff(feature))) if !feature.is_on() => return Ok(()),
         (None, Outcome::Valid) => return Ok(()),
         (Some(name), Outcome::Invalid(diagnostic)) if diagnostic.rule.name() == name => diagnostic,
-        (Some(name), _) if rule_named(name).is_none() => {
-            ensure!(
-                FEATURES.iter().any(|feature| !feature.is_on()),
-                "no rule has that name; got {}",
-                describe(twin, found)
-            );
-            return Ok(());
-        }
+        (Some(name), _) if rule_named(name).is_none() => bail!("no rule has that name; got {}", describe(twin, found)),
         _ => bail!("got {}", describe(twin, found)),
     };
     let is_complete = twin.has_raw_words() || diagnostic.ids().all(|id| id != 0);

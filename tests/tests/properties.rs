@@ -48,7 +48,7 @@ fn edit(random: &mut Gen, list: &mut Vec<Vec<u32>>, bound: usize) {
         1 => instruction[place] ^= 1 << below(random, 32),
         2 | 3 => instruction[place] = below(random, bound) as u32,
         4 => {
-            let opcodes: Vec<u32> = Kind::Op.entries().map(|entry| entry.value).collect();
+            let opcodes: Vec<u32> = Kind::Op.entries().map(|entry| entry.value()).collect();
             instruction[0] = instruction[0] & 0xffff_0000 | random.choose(&opcodes).unwrap();
         }
         5 => {

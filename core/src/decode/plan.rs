@@ -110,6 +110,23 @@ static PLANS: [Plan; OP_SLOTS] = {
     plans
 };
 
+/// For small builds: the plans that differ, and which of them each opcode has.
+#[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+static SHARED_PLANS: ([Plan; 200], [u8; OP_SLOTS]) = {
+    let (mut plans, mut choices, mut count, mut slot) = ([Plan::UNKNOWN; _], [0; _], 0, 0);
+    while slot < OP_SLOTS {
+        let mut choice = 0;
+        plans[count] = PLANS[slot];
+        while plans[choice].bits() != PLANS[slot].bits() {
+            choice += 1;
+        }
+        choices[slot] = choice as u8;
+        count += (choice == count) as usize;
+        slot += 1;
+    }
+    (plans, choices)
+};
+
 /// An opcode's index in the tables that have a row for each.
 #[inline]
 pub(crate) const fn op_slot(op: Op) -> Option<usize> {
@@ -129,10 +146,17 @@ impl Plan {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub const fn at(slot: usize) -> &'static Self {
-        match PLANS.split_at_checked(slot) {
-            Some((_, [plan, ..])) => plan,
-            _ => &Self::UNKNOWN,
-        }
+        let found = match SHARED_PLANS.1.split_at_checked(slot) {
+            _ if cfg!(feature = "fast") => PLANS.split_at_checked(slot),
+            Some((_, &[choice, ..])) => SHARED_PLANS.0.split_at_checked(choice as usize),
+            _ => None,
+        };
+        if let Some((_, [plan, ..])) = found { plan } else { &Self::UNKNOWN }
+    }
+
+    const fn bits(self) -> u64 {
+        let Self { places, traits, ids, tail } = self;
+        (places.0 as u64) << 32 | (traits.0 as u64) << 16 | (ids as u64) << 8 | tail as u64
     }
 
     /// How many of the grammar's operands stand before the tail.
@@ -148,7 +172,7 @@ impl Plan {
     }
 
     const fn make(entry: &Entry) -> Self {
-        let op = Op(entry.value as u16);
+        let op = Op(entry.value() as u16);
         let (mut traits, mut ids, mut operands) = (op.classify(), 0, entry.operands());
         let own = op.own_tail_after();
         while let [operand, rest @ ..] = operands {

@@ -78,13 +78,9 @@ pub struct Operand {
 }
 
 /// An instruction or an enumerant.
+// Its value, its gate and its operand list share a word, because the entries are the largest table in flash.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
-    /// Its number in a module.
-    pub value: u32,
-    gate: u16,
-    operands: u16,
-}
+pub struct Entry(u32);
 
 /// What enables an [`Entry`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,7 +113,7 @@ static GUESSES: [u16; BUCKETS] = {
         let (kind, mut slot) = (Kind(kinds), Kind(kinds).slots().len());
         while slot > kind.table().dense as usize {
             slot -= 1;
-            guesses[kind.bucket(kind.slots()[slot].value)] = slot as u16;
+            guesses[kind.bucket(kind.slots()[slot].value())] = slot as u16;
         }
     }
     guesses
@@ -158,7 +154,7 @@ impl Kind {
     pub(crate) const fn slot(self, value: u32) -> Option<usize> {
         let slot = if value < self.table().dense as u32 { value as usize } else { self.search(value) };
         match run(self.slots(), slot, 1) {
-            [entry] if entry.value == value => Some(slot),
+            [entry] if entry.is(value) => Some(slot),
             _ => None,
         }
     }
@@ -179,14 +175,14 @@ impl Kind {
         let (slots, mut low) = (self.slots(), self.table().dense as usize);
         if cfg!(feature = "fast")
             && let &[guess] = run(&GUESSES, self.bucket(value), 1)
-            && matches!(run(slots, guess as usize, 1), [entry] if entry.value == value)
+            && matches!(run(slots, guess as usize, 1), [entry] if entry.is(value))
         {
             return guess as usize;
         }
         let mut len = slots.len().saturating_sub(low);
         while len > 1 && low + len / 2 < slots.len() {
             #[allow(clippy::indexing_slicing, reason = "just tested, and `get` is not const")]
-            let is_above = slots[low + len / 2].value > value;
+            let is_above = slots[low + len / 2].value() > value;
             low += (len / 2) & (is_above as usize).wrapping_sub(1);
             len -= len / 2;
         }
@@ -197,12 +193,12 @@ impl Kind {
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn entry(self, value: u32) -> Option<&'static Entry> {
         let slot = if self.is_dense(value) { value as usize } else { self.search(value) };
-        self.slots().get(slot).filter(|entry| entry.value == value)
+        self.slots().get(slot).filter(|entry| entry.is(value))
     }
 
     /// Every instruction or enumerant of the kind, by rising number.
     pub fn entries(self) -> impl Iterator<Item = &'static Entry> {
-        self.slots().iter().filter(|entry| entry.value != u32::MAX)
+        self.slots().iter().filter(|entry| entry.value() != u32::MAX)
     }
 
     /// The name of the instruction or enumerant with this number.
@@ -215,15 +211,44 @@ impl Kind {
         let mut named = self.slots().iter().zip(usize::from(self.table().start)..);
         let found = named.find(|(_, index)| !name.is_empty() && ENTRY_NAMES.get(*index) == Some(name));
         let alias = || ALIASES.iter().find(|alias| alias.0 == self && alias.1 == name).map(|alias| alias.2);
-        found.map(|(entry, _)| entry.value).or_else(alias)
+        found.map(|(entry, _)| entry.value()).or_else(alias)
     }
 }
 
 impl Entry {
+    /// From here on, a key stands for a place in `LARGE_VALUES`.
+    const SMALL: u32 = 0x3f00;
+    const GATE_SHIFT: u32 = 14;
+    const OPERANDS_SHIFT: u32 = 24;
+
+    #[inline(always)]
+    const fn key(&self) -> u32 {
+        self.0 % (1 << Self::GATE_SHIFT)
+    }
+
+    #[inline(always)]
+    const fn list(&self) -> usize {
+        (self.0 >> Self::OPERANDS_SHIFT) as usize
+    }
+
+    /// Its number in a module.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub const fn value(&self) -> u32 {
+        match run(&LARGE_VALUES, self.key().wrapping_sub(Self::SMALL) as usize, 1) {
+            &[large] => large,
+            _ => self.key(),
+        }
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
+    const fn is(&self, value: u32) -> bool {
+        if value < Self::SMALL { self.key() == value } else { self.value() == value }
+    }
+
     /// An instruction's operands, or an enumerant's parameters.
     #[inline]
     pub const fn operands(&self) -> &'static [Operand] {
-        match run(&OPERAND_STARTS, self.operands as usize, 2) {
+        match run(&OPERAND_STARTS, self.list(), 2) {
             &[start, end] => run(&OPERANDS, start as usize, end.wrapping_sub(start) as usize),
             _ => &[],
         }
@@ -232,20 +257,20 @@ impl Entry {
     /// Entries with the same gate share this number. Zero is for those that have none.
     #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) const fn gate_number(&self) -> u16 {
-        self.gate
+        ((self.0 % (1 << Self::OPERANDS_SHIFT)) >> Self::GATE_SHIFT) as u16
     }
 
     /// How many words its parameters take, if it has none or one number.
     #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) const fn plain_parameters(&self) -> Option<usize> {
         // The generator puts those two lists first.
-        if self.operands < 2 { Some(self.operands as usize) } else { None }
+        if self.list() < 2 { Some(self.list()) } else { None }
     }
 
     /// What enables it, or `None` if every module may use it.
     #[inline]
     pub const fn gate(&self) -> Option<&'static Gate> {
-        if self.gate == 0 { None } else { run(&GATES, self.gate as usize, 1).first() }
+        if self.gate_number() == 0 { None } else { run(&GATES, self.gate_number() as usize, 1).first() }
     }
 }
 
@@ -310,7 +335,7 @@ impl Capability {
 
 impl From<Capability> for u32 {
     fn from(capability: Capability) -> u32 {
-        capability.entry().value
+        capability.entry().value()
     }
 }
 

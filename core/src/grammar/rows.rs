@@ -1,5 +1,6 @@
 //! The row types of the generated tables, and the short constructors that they are written with.
 
+use super::tables::LARGE_VALUES;
 use super::{Category, Entry, Gate, Kind, Operand, Quantity};
 
 /// A kind's run of entries. The first `dense` are indexed by value, and the rest are sorted.
@@ -35,8 +36,14 @@ pub const fn table(category: Category, start: u16, dense: u16, len: u16) -> Tabl
     Table { category, start, dense, len }
 }
 
-pub const fn entry(value: u32, gate: u16, operands: u16) -> Entry {
-    Entry { value, gate, operands }
+#[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+pub const fn entry(value: u32, gate: u32, operands: u8) -> Entry {
+    let mut key = if value < Entry::SMALL { value } else { Entry::SMALL };
+    while key >= Entry::SMALL && LARGE_VALUES[(key - Entry::SMALL) as usize] != value {
+        key += 1;
+    }
+    assert!(key >> Entry::GATE_SHIFT == 0 && gate >> (Entry::OPERANDS_SHIFT - Entry::GATE_SHIFT) == 0);
+    Entry(key | gate << Entry::GATE_SHIFT | (operands as u32) << Entry::OPERANDS_SHIFT)
 }
 
 pub const fn gate(first: u8, last: u8, start: u16, capabilities: u8, extensions: u8) -> Gate {

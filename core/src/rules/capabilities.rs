@@ -277,14 +277,14 @@ fn every_row_behind_a_feature_needs_a_capability_that_names_it() {
             || capability.entry().gate().into_iter().flat_map(Gate::capabilities).any(|next| implies(next, set))
     }
     for entry in Kind::Op.entries() {
-        let op = Op(entry.value as u16);
+        let op = Op(entry.value() as u16);
         let tensor_row = tensors::row(op).or(addressing::row(op)).or(matrices::row(op)).or(vectors::row(op));
         for (row, set) in
             [(super::rays::row(op), &RAY_TRACING), (tensor_row, &TENSORS), (super::vendor::row(op), &VENDOR)]
         {
             let is_named =
                 |gate: &Gate| gate.capabilities().len() > 0 && gate.capabilities().all(|own| implies(own, set));
-            assert!(row.is_none() || entry.gate().is_some_and(is_named), "{:?}", Kind::Op.name_of(entry.value));
+            assert!(row.is_none() || entry.gate().is_some_and(is_named), "{:?}", Kind::Op.name_of(entry.value()));
         }
     }
 }

@@ -78,6 +78,7 @@ pub(crate) fn null(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn size_of(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
     let [id] = inst.args();
     let is_descriptor =
         among!(cx.op_of(id), TypeImage | TypeSampler | TypeBufferEXT | TypeAccelerationStructureKHR | TypeTensorARM);
@@ -94,6 +95,7 @@ pub(crate) fn data(cx: &Context, inst: &Inst) -> Check {
 
 /// Runs at the module's end, as functions follow constants.
 pub(crate) fn function_pointer(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
     let [function] = inst.args();
     let (ty, pointee) = (cx.function_type(function), inst.ty.element());
     require!(cx, ty.exists() && (ty == pointee || !pointee.exists()), FunctionPointerMatches, function);

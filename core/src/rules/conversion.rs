@@ -95,6 +95,7 @@ pub(crate) fn storage_only_result(cx: &Context, inst: &Inst) -> Check {
 
 /// OpConvertPtrToU and OpConvertUToPtr.
 pub(crate) fn address(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Pointers)?;
     let ([value], gathers) = (inst.args(), cx.has(Capability::MaskedGatherScatterINTEL));
     let shapes = if gathers { Class::SCALAR_OR_VECTOR } else { Class::SCALAR };
     let (pointers, integers) = if inst.op == Op::ConvertPtrToU {
@@ -121,6 +122,7 @@ pub(crate) fn address(cx: &Context, inst: &Inst) -> Check {
 /// Casts into and out of the Generic storage class.
 pub(crate) fn generic(cx: &Context, inst: &Inst) -> Check {
     use StorageClass as In;
+    cx.needs(Feature::Kernel)?;
     let [value] = inst.args();
     let from = cx.type_of(value);
     let (generic, specific) = if inst.op == Op::PtrCastToGeneric { (inst.ty, from) } else { (from, inst.ty) };
@@ -180,6 +182,7 @@ fn unusual_bitcast(cx: &Context, inst: &Inst, from: &Type) -> Check<bool> {
 }
 
 pub(crate) fn bitcast_extract(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Tensors)?;
     let [base] = inst.args();
     let (from, to) = (cx.type_of(base), inst.ty);
     require!(cx, to.is(Class::NUMBERS) && (to.holds.has(Holds::SUB_BYTE) || !cx.is_vulkan()), ExtractedType, to);
@@ -195,6 +198,7 @@ pub(crate) fn handle(cx: &Context, ty: &Type) -> Check {
 }
 
 pub(crate) fn acceleration_structure(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::RayTracing)?;
     let [address] = inst.args();
     handle(cx, cx.type_of(address))
 }

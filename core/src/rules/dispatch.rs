@@ -6,6 +6,7 @@ use super::flow::branches;
 use super::memory::{access, chains, heaps};
 use super::tensors::{addressing, graphs, matrices, vectors};
 use super::*;
+use crate::Feature;
 use crate::arena::Check;
 use crate::decode::{Id, Traits};
 use crate::grammar::Op;
@@ -66,7 +67,8 @@ macro_rules! dispatch {
             match inst.op {
                 $($(Op::$first $(| Op::$more)* => ($common)(cx, inst),)*)*
                 $($(Op::$op)|+ => ($rare)(cx, inst),)*
-                op if crate::Feature::RayTracing.is_on() && rays::row(op).is_some() => rays::instruction(cx, inst),
+                op if Feature::RayTracing.is_on() && rays::row(op).is_some() => rays::instruction(cx, inst),
+                op if !Feature::Subgroups.is_on() && groups::row(op).is_some() => cx.needs(Feature::Subgroups),
                 op if vendor::estimates_motion(op) => vendor::motion_estimation(cx, inst),
                 _ => Ok(()),
             }

@@ -52,6 +52,7 @@ pub(crate) fn integer(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn mixed(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
     let [left, right] = inst.args();
     let (a, b) = (cx.type_of(left), cx.type_of(right));
     let length = if inst.op == Op::FDot4MixAcc32VALVE { 4 } else { 2 };

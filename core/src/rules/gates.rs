@@ -67,7 +67,7 @@ pub(crate) fn enumerant(cx: &Context, kind: Kind, entry: &Entry) -> Check {
 #[inline(never)]
 fn unusual_enumerant(cx: &Context, kind: Kind, entry: &Entry) -> Check {
     let Some(gate) = entry.gate().filter(|gate| !opens(cx, entry, gate)) else { return Ok(()) };
-    let value = entry.value;
+    let value = entry.value();
     let is_free = match kind {
         // Front ends declare these in every vertex block, used or not.
         Kind::BuiltIn => matches!(BuiltIn(value), BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance),

@@ -67,6 +67,7 @@ fn ballot_words(cx: &Context, ty: &Type) -> Check {
 
 /// The instructions that make or read a ballot.
 pub(crate) fn ballot(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Subgroups)?;
     let [_, second, third] = inst.args();
     match inst.op {
         Op::GroupNonUniformBallot => ballot_words(cx, inst.ty),
@@ -80,6 +81,7 @@ pub(crate) fn ballot(cx: &Context, inst: &Inst) -> Check {
 
 /// The instructions that read another invocation's value and limit which.
 pub(crate) fn exchange(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Subgroups)?;
     let [_, _, source, cluster] = inst.args();
     match inst.op {
         Op::GroupNonUniformQuadSwap => {
@@ -96,6 +98,7 @@ pub(crate) fn exchange(cx: &Context, inst: &Inst) -> Check {
 /// Non-uniform reductions and scans.
 pub(crate) fn reduction(cx: &Context, inst: &Inst) -> Check {
     use GroupOperation as By;
+    cx.needs(Feature::Subgroups)?;
     let [_, operation] = inst.args();
     let is_partitioned = matches!(
         By(operation),

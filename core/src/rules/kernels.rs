@@ -76,6 +76,7 @@ pub(crate) fn async_copy(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn wait_events(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Kernel)?;
     let [_, _, list] = inst.args();
     require!(cx, cx.type_of(list).element().op == Op::TypeEvent, EventListPointsToEvents, list);
     Ok(())
@@ -123,6 +124,7 @@ pub(crate) fn invoked_operand(op: Op) -> Option<usize> {
 
 /// Runs at the module's end, as that function may be defined later.
 pub(crate) fn invoked(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Kernel)?;
     let function = invoked_operand(inst.op).and_then(|index| inst.arg(index)).unwrap_or_default();
     require!(
         cx,
@@ -140,6 +142,7 @@ pub(crate) fn invoked(cx: &Context, inst: &Inst) -> Check {
 
 /// The events that a command waits for and gives, which are its third and fourth operands.
 pub(crate) fn event_lists(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Kernel)?;
     let [_, _, awaited, given] = inst.args();
     for id in [awaited, given] {
         let event = cx.type_of(id).element();
@@ -149,6 +152,7 @@ pub(crate) fn event_lists(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn profile(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Kernel)?;
     let [_, _, value] = inst.args();
     require!(cx, cx.type_of(value).storage == StorageClass::CrossWorkgroup, ProfileIsGlobal, value);
     Ok(())

@@ -108,6 +108,7 @@ pub(crate) fn with_decorations(cx: &Context, a: &Type, b: &Type) -> Check<bool> 
 
 /// Whether an argument's pointer type can stand for a parameter's before HLSL legalization.
 pub(crate) fn pointees(cx: &Context, argument: &Type, parameter: &Type) -> Check<bool> {
+    cx.needs(Feature::Pointers)?;
     let are_typed = argument.op == Op::TypePointer && parameter.op == Op::TypePointer;
     Ok(are_typed
         && has_decorations_of(cx, argument, parameter)
@@ -131,6 +132,7 @@ pub(crate) enum Change {
 
 /// Checks that a cooperative matrix or id-sized vector `from` has the dimensions of the result.
 pub(crate) fn dimensions(cx: &Context, inst: &Inst, from: &Type, change: Change) -> Check {
+    cx.needs(Feature::Tensors)?;
     let ([_, scope, mut rows, mut columns, new_use], [_, old_scope, old_rows, old_columns, old_use]) =
         (inst.ty.args(), from.args());
     if change == Change::Transpose {

@@ -27,6 +27,7 @@ signatures! { row(Op) {
 
 /// OpSetMeshOutputsEXT, when the call graph is known.
 pub(crate) fn counts(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Graphics)?;
     for (&id, mode) in inst.operands.iter().zip([ExecutionMode::OutputVertices, ExecutionMode::OutputPrimitivesEXT]) {
         let Some(count) = cx.integer32(id) else { continue };
         cx.spend(cx.functions.entry_points.len() as usize)?;
@@ -59,6 +60,7 @@ pub(crate) fn check_all(cx: &Context) -> Check {
 
 #[inline(never)]
 fn entry_points(cx: &Context) -> Check {
+    cx.needs(Feature::Graphics)?;
     let all = || cx.functions.entry_points.iter();
     let shared = all().fold(Conditions::ALL_MODELS, |shared, entry| shared & entry.function.conditions.get());
     for entry in all() {

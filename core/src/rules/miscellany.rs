@@ -34,6 +34,7 @@ pub(crate) fn undefined(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn size_of(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Kernel)?;
     let [id] = inst.args();
     let pointer = cx.type_of(id);
     let data = pointer.element();
@@ -53,6 +54,7 @@ pub(crate) fn clock(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn interlock(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Graphics)?;
     cx.forbid(Conditions::NO_INTERLOCK_MODE, &InterlockHasMode, [inst.op.into()])
 }
 

@@ -85,6 +85,7 @@ pub(crate) fn execution(cx: &Context, inst: &Inst, id: Id) -> Check {
 
 /// The execution scope of a uniform group instruction, which spirv-val does not look at.
 pub(crate) fn group(cx: &Context, inst: &Inst, id: Id) -> Check {
+    cx.needs(Feature::Subgroups)?;
     if cx.api() == Api::WebGpu {
         return execution(cx, inst, id);
     }

@@ -138,7 +138,7 @@ const fn row(op: Op) -> Option<&'static Signature> {
         super::constants::row,
         super::conversion::row,
         super::dot_products::row,
-        super::groups::row,
+        super::groups::row where Feature::Subgroups,
         super::images::queries::row,
         super::kernels::row where Feature::Kernel,
         super::mesh::row,
@@ -159,14 +159,18 @@ static ROWS: [Option<&Signature>; OP_SLOTS] = {
     let mut rows = [None; OP_SLOTS];
     let mut slot = 0;
     while slot < OP_SLOTS {
-        rows[slot] = row(Op(Kind::Op.slots()[slot].value as u16));
+        rows[slot] = row(Op(Kind::Op.slots()[slot].value() as u16));
         slot += 1;
     }
     rows
 };
 
 #[cfg_attr(feature = "fast", inline(always))]
-pub(crate) const fn at(slot: usize) -> Option<&'static Signature> {
+pub(crate) const fn at(op: Op, slot: usize) -> Option<&'static Signature> {
+    // The topics' matches take less flash than a pointer for each opcode.
+    if !cfg!(feature = "fast") {
+        return row(op);
+    }
     match ROWS.split_at_checked(slot) {
         Some((_, [row, ..])) => *row,
         _ => None,
@@ -174,7 +178,7 @@ pub(crate) const fn at(slot: usize) -> Option<&'static Signature> {
 }
 
 pub(crate) fn of(op: Op) -> Option<&'static Signature> {
-    at(op_slot(op)?)
+    at(op, op_slot(op)?)
 }
 
 /// Checks an instruction against a row that is not known at compile time.

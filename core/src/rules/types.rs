@@ -149,6 +149,7 @@ pub(crate) fn vector(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn id_vector(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Tensors)?;
     let [component, count] = inst.args();
     let allowed = if cx.has(Capability::LongVectorEXT) { Class::SCALAR } else { Class::NUMBER };
     require!(cx, inst.ty.element().is(allowed), VectorOfScalars, component);
@@ -262,6 +263,7 @@ pub(crate) fn pointer(cx: &Context, inst: &Inst) -> Check {
 
 pub(crate) fn untyped_pointer(cx: &Context, inst: &Inst) -> Check {
     use StorageClass as In;
+    cx.needs(Feature::Pointers)?;
     let storage = inst.ty.storage;
     let needed = match storage {
         _ if !cx.is_vulkan() => return Ok(()),
@@ -286,6 +288,7 @@ pub(crate) fn function(cx: &Context, inst: &Inst) -> Check {
 
 /// Lets later types name the pointer before its declaration.
 pub(crate) fn forward_pointer(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Pointers)?;
     let [id, storage] = inst.args();
     let record = definitions::mention(cx, id, Flags::NONE)?;
     let is_alike = |offset| cx.words_at(offset).iter().eq(cx.words_at(inst.offset));
@@ -298,6 +301,7 @@ pub(crate) fn forward_pointer(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn forward_pointer_declared(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Pointers)?;
     let [id, storage] = inst.args();
     let pointer = cx.ty(id);
     require!(cx, cx.op_of(id) == Op::TypePointer && pointer.storage.0 == storage, ForwardPointerMatches, id, storage);

@@ -55,6 +55,7 @@ pub(crate) fn variable<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 }
 
 pub(crate) fn untyped_variable<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    cx.needs(Feature::Pointers)?;
     let [storage, data] = inst.args();
     require!(
         cx,
@@ -267,6 +268,7 @@ fn small_types(cx: &Context, mut storage: StorageClass, mut data: &Type) -> Chec
 
 #[cold]
 fn tile(cx: &Context, id: Id, storage: StorageClass, data: &Type) -> Check {
+    cx.needs(Feature::Images)?;
     let may_be_array = storage == In::TileImageEXT && !data.holds.has(Holds::RUNTIME_ARRAY);
     let data = if may_be_array { cx.innermost(data) } else { data };
     let ([_, dim, _, _, _, sampled], is_image) = (data.args(), data.op == Op::TypeImage);

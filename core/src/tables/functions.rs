@@ -33,7 +33,7 @@ impl Modes {
     pub fn iter(self) -> impl Iterator<Item = ExecutionMode> {
         Kind::ExecutionMode
             .entries()
-            .map(|entry| ExecutionMode(entry.value))
+            .map(|entry| ExecutionMode(entry.value()))
             .filter(move |&mode| self.has(Self::of(&[mode])))
     }
 }

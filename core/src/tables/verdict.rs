@@ -100,7 +100,8 @@ impl Context<'_> {
 
     /// Charges work that the module's length does not bound. Once this fails, the outcome is undecided
     /// whatever happens next, so a look-up may simply give up.
-    #[inline]
+    #[cfg_attr(feature = "fast", inline)]
+    #[cfg_attr(not(feature = "fast"), inline(never))]
     pub fn spend(&self, steps: usize) -> Check {
         let left = self.verdict.budget.get().saturating_sub(steps as u64);
         self.verdict.budget.set(left);

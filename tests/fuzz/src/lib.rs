@@ -37,7 +37,7 @@ fn edit(random: &mut Rng, parts: &mut Vec<Vec<u32>>) {
         0 | 1 => instruction[place] = id,
         2 => instruction[place] = borrowed,
         3 => instruction[place] = extreme,
-        4 => instruction[0] = random.choice(Vec::from_iter(Kind::Op.entries())).unwrap().value,
+        4 => instruction[0] = random.choice(Vec::from_iter(Kind::Op.entries())).unwrap().value(),
         5 => instruction.resize(random.usize(1..instruction.len() + 3), id),
         6 => return parts.swap(at, other),
         7 if at != other => return drop(parts.remove(at)),

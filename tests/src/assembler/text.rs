@@ -17,7 +17,7 @@ pub struct Instruction {
 /// The number of the core instruction with this name or alias.
 pub fn opcode(name: &str) -> Option<u32> {
     static OPCODES: LazyLock<HashMap<&str, u32>> = LazyLock::new(|| {
-        Kind::Op.entries().filter_map(|entry| Some((Kind::Op.name_of(entry.value)?, entry.value))).collect()
+        Kind::Op.entries().filter_map(|entry| Some((Kind::Op.name_of(entry.value())?, entry.value()))).collect()
     });
     OPCODES.get(name).copied().or_else(|| Kind::Op.value_of(name))
 }

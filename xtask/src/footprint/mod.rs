@@ -20,11 +20,12 @@ struct Configuration {
     flash_limit: Option<u32>,
 }
 
-const CONFIGURATIONS: [Configuration; 6] = [
-    Configuration { name: "default: every rule, text, fast", features: "default", flash_limit: None },
+const CONFIGURATIONS: [Configuration; 7] = [
+    Configuration { name: "default: all, fast, admission", features: "default", flash_limit: None },
     Configuration { name: "every rule, text", features: "all-rules,messages", flash_limit: None },
     Configuration { name: "every rule, names, no text", features: "all-rules,names", flash_limit: Some(256 << 10) },
     Configuration { name: "every rule, no text", features: "all-rules", flash_limit: Some(256 << 10) },
+    Configuration { name: "graphics, images, no text", features: "graphics,images", flash_limit: None },
     Configuration { name: "smallest, text", features: "messages", flash_limit: None },
     Configuration { name: "smallest, no text", features: "", flash_limit: Some(128 << 10) },
 ];

@@ -4,7 +4,11 @@ use super::Kind;
 use super::json::Item;
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
+use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
+
+/// An entry holds a value below this itself, and any other as a place in `LARGE_VALUES`.
+const SMALL_VALUES: u32 = 0x3f00;
 
 /// What enables an item: a range of minor versions, capability slots and extension numbers.
 #[derive(PartialEq, Eq, Hash)]
@@ -109,6 +113,9 @@ pub fn write(kinds: &[Kind], extensions: &[&str]) -> Result<String> {
     let out = &mut String::from("use super::rows::*;\nuse super::{Category, Entry, Gate, Kind, Operand};\n\n");
     array(out, "TABLES", "Table", 3, tables)?;
     array(out, "ENTRIES", "Entry", 6, entries)?;
+    let values = kinds.iter().flat_map(|kind| kind.slots.iter().flatten()).map(|item| item.value);
+    let large: BTreeSet<u32> = values.chain([u32::MAX]).filter(|&value| value >= SMALL_VALUES).collect();
+    array(out, "LARGE_VALUES", "u32", 10, large)?;
     array(out, "OPERANDS", "Operand", 5, lists.iter().flatten())?;
     array(out, "OPERAND_STARTS", "u16", 16, starts(lists.iter().map(Vec::len)))?;
     let enabler_starts = starts(gates.iter().map(|gate| gate.capabilities.len() + gate.extensions.len()));

@@ -532,6 +532,10 @@ pub static ENTRIES: [Entry; 2931] = [
     entry(61, 0, 79), entry(62, 0, 80), entry(63, 0, 135), entry(64, 0, 55), entry(65, 0, 148), entry(0, 0, 149),
     entry(1, 0, 149), entry(2, 0, 108), entry(0, 0, 226),
 ];
+pub static LARGE_VALUES: [u32; 18] = [
+    16384, 32768, 65536, 131072, 262144, 524288, 1048576, 2097152, 4194304, 8388608,
+    16777216, 33554432, 268435456, 1000491000, 1000491001, 1000491002, 1000491003, 4294967295,
+];
 pub static OPERANDS: [Operand; 1150] = [
     one(Kind::LiteralInteger), one(Kind::IdResultType), one(Kind::IdResult), one(Kind::LiteralString), one(Kind::SourceLanguage),
     one(Kind::LiteralInteger), optional(Kind::IdRef), optional(Kind::LiteralString), one(Kind::IdRef), one(Kind::LiteralString),

@@ -136,13 +136,14 @@ pub(crate) fn listed_again(cx: &Context, &Variable { id, storage, data, decorati
 
 #[cold]
 fn mesh_output(cx: &Context, entry: &EntryPoint, variable: &Variable, site: Site) -> Check {
+    cx.needs(Feature::Graphics)?;
     let (primitives, data) = (entry.function.output_primitives.get(), variable.data);
     let (mode, mode_vuid, size_vuid) = match site.built_in {
         BuiltIn::PrimitivePointIndicesEXT => (ExecutionMode::OutputPoints, 7042, 7046),
         BuiltIn::PrimitiveLineIndicesEXT => (ExecutionMode::OutputLinesEXT, 7048, 7052),
         BuiltIn::PrimitiveTriangleIndicesEXT => (ExecutionMode::OutputTrianglesEXT, 7054, 7058),
         other => {
-            let Some([_, array_vuid, block_vuid, _]) = table::of(other).and_then(|row| row.per_primitive) else {
+            let Some([_, array_vuid, block_vuid, _]) = table::of(cx, other)?.and_then(|row| row.per_primitive) else {
                 return Ok(());
             };
             let vuid = if site.ty.op == Op::TypeArray { array_vuid } else { block_vuid };
@@ -183,6 +184,7 @@ fn mesh_output(cx: &Context, entry: &EntryPoint, variable: &Variable, site: Site
 #[cold]
 fn ray_input(cx: &Context, entry: &EntryPoint, variable: &Variable, site: Site) -> Check {
     use BuiltIn as Is;
+    cx.needs(Feature::RayTracing)?;
     let stage = Conditions::of(entry.model);
     let changes = match site.built_in {
         Is::SMIDNV | Is::WarpIDNV | Is::SubgroupSize | Is::SubgroupLocalInvocationId => stage != Conditions::ANY_HIT,
@@ -205,7 +207,6 @@ fn ray_input(cx: &Context, entry: &EntryPoint, variable: &Variable, site: Site) 
 }
 
 fn loads_are_volatile(cx: &Context, entry: &EntryPoint, variable: Id) -> Check {
-    cx.needs(Feature::RayTracing)?;
     let Some(root) = cx.function(entry.function.id) else { return Ok(()) };
     for function in Reach::of(cx, [(root, 1)].into_iter())?.functions() {
         for inst in cx.body_of(function) {

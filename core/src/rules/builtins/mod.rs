@@ -106,7 +106,7 @@ fn declared(cx: &Context, id: Id) -> Check {
     let (data, storage) = data(cx, id);
     let mut forbidden = Conditions::NONE;
     for site in sites(cx, id, own, data)?.filter(|site| site.id == id) {
-        let Some(row) = table::of(site.built_in) else {
+        let Some(row) = table::of(cx, site.built_in)? else {
             unlisted(cx, site)?;
             continue;
         };
@@ -136,7 +136,8 @@ pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
 fn limits(cx: &Context, id: Id) -> Check<Conditions> {
     let ((data, storage), mut forbidden) = (data(cx, id), Conditions::NONE);
     for site in sites(cx, id, cx.decorations(id), data)?.filter(|_| cx.is_vulkan()) {
-        forbidden |= table::of(site.built_in).map_or(Ok(Conditions::NONE), |row| placed(cx, site, row, storage))?;
+        forbidden |=
+            table::of(cx, site.built_in)?.map_or(Ok(Conditions::NONE), |row| placed(cx, site, row, storage))?;
     }
     Ok(forbidden)
 }
@@ -222,6 +223,7 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
     };
     forbid(barred, &BuiltInDirection, site.args(storage.0, barred_vuid))?;
     if site.built_in == BuiltIn::PrimitiveId {
+        cx.needs(Feature::Graphics)?;
         let has_primitives = cx.has_any(&[
             Capability::Geometry,
             Capability::Tessellation,
@@ -233,6 +235,7 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
 
     let mut typed_in = row.stages;
     if let Some([type_vuid, _, _, decoration_vuid]) = row.per_primitive {
+        cx.needs(Feature::Graphics)?;
         let (ty, mesh) = (site.ty, Conditions::MESH_EXT);
         let class = if row.class == Class::BOOL { Class::BOOL } else { Class::INT };
         let is_shaped = if ty.op == Op::TypeArray {
@@ -249,6 +252,7 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
         typed_in = mesh.other_models().when(site.built_in != BuiltIn::CullPrimitiveEXT);
     }
     if row.arrayed_in != Conditions::NONE && !fits(cx, row, site.ty) {
+        cx.needs(Feature::Graphics)?;
         let is_arrayed = site.owner.is_none() && site.ty.op == Op::TypeArray && fits(cx, row, site.ty.element());
         forbid(typed_in.without(row.arrayed_in.when(is_arrayed)), type_rule(row), site.args(row.class.0, type_vuid))?;
     }
@@ -267,6 +271,7 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
         }
         _ => return Ok(all),
     };
+    cx.needs(Feature::Graphics)?;
     let is_enabled = cx.has_any(&[capability, Capability::ShaderViewportIndexLayerEXT]);
     forbid(
         (Conditions::VERTEX | Conditions::TESS_EVALUATION).when(!is_enabled),

@@ -39,6 +39,7 @@ struct Capture {
 
 #[cold]
 pub(super) fn check(cx: &Context, entry: &EntryPoint) -> Check {
+    cx.needs(Feature::Graphics)?;
     if !cx.is_strict() || !entry.function.has_mode(ExecutionMode::Xfb) {
         return Ok(());
     }

@@ -196,6 +196,7 @@ fn other_storage(cx: &Context, variable: &Variable, tally: &mut Tally) -> Check 
 
 #[cold]
 fn offsets(cx: &Context, &Variable { id, storage, data, .. }: &Variable) -> Check {
+    cx.needs(Feature::Graphics)?;
     let has_offset = |decorations: Decorations| decorations.has(cx, Decoration::Offset);
     let has_offsets =
         data.op == Op::TypeStruct && (has_offset(data.decorations) || has_offset(cx.member_decorations(data.id)));

@@ -40,6 +40,7 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Ch
     let (id, data, own) = (variable.id, variable.data, variable.decorations);
     let (model, is_input) = (entry.model, variable.storage == StorageClass::Input);
     if own.may_have(&INTERPOLATIONS) || own.has(cx, Is::Patch) {
+        cx.needs(Feature::Graphics)?;
         exclusions(cx, id, own)?;
         let is_interpolated = cx.is_vulkan() && own.may_have(&INTERPOLATIONS);
         require!(cx, !(is_interpolated && is_input && model == ExecutionModel::Vertex), VertexInputNotInterpolated, id);
@@ -60,6 +61,7 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Ch
         members(cx, id, cx.innermost(data))?;
     }
     if model == ExecutionModel::Fragment && cx.is_vulkan() {
+        cx.needs(Feature::Graphics)?;
         require!(
             cx,
             is_input
@@ -78,6 +80,7 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Ch
 
 #[cold]
 fn members(cx: &Context, id: Id, ty: &Type) -> Check {
+    cx.needs(Feature::Graphics)?;
     cx.spend(ty.operands.len())?;
     for (index, member) in (0..).zip(cx.members(ty)) {
         exclusions(cx, id, ty.member_decorations(index))?;
@@ -88,6 +91,7 @@ fn members(cx: &Context, id: Id, ty: &Type) -> Check {
 
 #[cold]
 fn not_flat(cx: &Context, variable: &Variable) -> Check {
+    cx.needs(Feature::Graphics)?;
     let (id, data) = (variable.id, variable.data);
     require!(cx, !(data.is(Class::INTS) || data.is(Class::FLOAT)), IntegerInputIsFlat, id);
     // Built-ins and per-vertex data are not interpolated in the first place.

@@ -192,6 +192,7 @@ pub(super) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, occu
     if !stage.has(PIPELINE_STAGES | Conditions::MESH.when(!is_input)) || own.has(cx, Decoration::BuiltIn) {
         return Ok(());
     }
+    cx.needs(Feature::Graphics)?;
     if stage.has(PIPELINE_STAGES) {
         require!(
             cx,
@@ -239,6 +240,7 @@ impl Occupied {
 
 #[inline(never)]
 fn compare(cx: &Context, entry: &EntryPoint, count: u32) -> Check {
+    cx.needs(Feature::Graphics)?;
     let stage = Conditions::of(entry.model);
     cx.spend((count as usize).saturating_mul(16))?;
     cx.spend_on_scratch(count, count, size_of::<Run>())?;

@@ -250,6 +250,7 @@ fn clash(cx: &Context, rule: &'static Rule, id: Id, modes: Modes, last: Option<u
 pub(super) fn of_entry_point(cx: &Context, entry: &EntryPoint) -> Check {
     let (id, modes, model) = (entry.function.id, entry.function.modes(), Conditions::of(entry.model));
     for &(group, is_needed) in groups(entry.model).iter().take_while(|_| cx.is_shader()) {
+        cx.needs(Feature::Graphics)?;
         let present = (modes & group).0;
         if present & present.wrapping_sub(1) != 0 {
             clash(cx, &ModesExclude, id, modes & group, None)?;
@@ -272,6 +273,7 @@ pub(super) fn of_entry_point(cx: &Context, entry: &EntryPoint) -> Check {
     if cx.is_vulkan() {
         let tile_rate = modes![TileShadingRateQCOM];
         if cx.has(Capability::TileShadingQCOM) {
+            cx.needs(Feature::Vendor)?;
             require!(cx, !modes.has(tile_rate) || model == Conditions::COMPUTE, TileRateStage);
             require!(cx, !(modes.has(tile_rate) && modes.has(LOCAL_SIZES)), TileRateSetsSize);
             require!(

@@ -44,12 +44,14 @@ pub(crate) fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 /// A declaration whose first operand is a condition, which is defined later.
 #[cold]
 pub(crate) fn conditional(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
     let [condition] = inst.args();
     operands::id(cx, inst, Traits::NONE, 0, condition)?;
     cx.check_at_end()
 }
 
 pub(crate) fn condition(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
     let [id] = inst.args();
     require!(cx, cx.op_of(id) != Op::TypeFunction, uses::FunctionTypeUsedByFunction, id, inst.op);
     require!(cx, cx.is_spec_constant(id) && cx.type_of(id).is(Class::BOOL), ConditionIsSpecialized, id);
@@ -97,6 +99,7 @@ pub(crate) fn check_all(cx: &Context) -> Check {
         if cx.words.get(entry.offset as usize).is_some_and(|&head| Op(head as u16) == Op::EntryPoint) {
             signature_and_modes(cx, &entry)?;
         } else {
+            cx.needs(Feature::Vendor)?;
             cx.as_stricter(&ConditionalEntryPointIsSound, [id], || signature_and_modes(cx, &entry))?;
         }
     }

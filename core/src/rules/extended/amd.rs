@@ -37,5 +37,7 @@ pub(crate) fn instruction(cx: &Context, inst: &Inst, set: Kind, number: u32) -> 
         Kind::AmdTrinary => trinary(AmdTrinary(number)),
         _ => None,
     };
-    row.map_or(Ok(()), |row| signature::check(cx, inst, row))
+    let Some(row) = row else { return Ok(()) };
+    cx.needs(Feature::Vendor)?;
+    signature::check(cx, inst, row)
 }

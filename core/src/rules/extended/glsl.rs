@@ -92,6 +92,7 @@ fn exponent(cx: &Context, significand: &Type, ty: &Type) -> Check {
 
 #[cold]
 fn interpolate(cx: &Context, inst: &Inst, name: Glsl) -> Check {
+    cx.needs(Feature::Graphics)?;
     let ([mut interpolant, offset], floats) = (inst.args(), arithmetic::shading_floats(cx));
     require!(cx, cx.has(Capability::InterpolationFunction), InterpolationEnabled, name);
     signature::result(cx, inst, floats)?;

@@ -66,6 +66,7 @@ fn classify(op: Op) -> Access {
 }
 
 pub(crate) fn texels<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    cx.needs(Feature::Images)?;
     let (op, access, [id, coordinate, third]) = (inst.op, classify(inst.op), inst.args());
     let is_storage = access.has(Access::READ | Access::WRITE);
     let is_scalar = access.has(Access::DREF) && !access.has(Access::GATHER);
@@ -196,6 +197,7 @@ fn gather(cx: &Context, inst: &Inst) -> Check {
 
 /// OpImageTexelPointer and its untyped form.
 pub(crate) fn texel_pointer(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Images)?;
     let (is_untyped, [image_type]) = (inst.op != Op::ImageTexelPointer, inst.args());
     let [pointer, coordinate, sample] = inst.skip(is_untyped.into()).args();
     let pointer_type = cx.type_of(pointer);
@@ -240,6 +242,7 @@ pub(crate) fn texel_pointer(cx: &Context, inst: &Inst) -> Check {
 
 /// Reading the attachments of the current tile.
 pub(crate) fn attachment(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Images)?;
     let is_color = inst.op == Op::ColorAttachmentReadEXT;
     if is_color {
         let [id] = inst.args();

@@ -20,6 +20,7 @@ signatures! { row(Op) {
 }}
 
 pub(crate) fn query(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Images)?;
     let (op, [id, coordinate]) = (inst.op, inst.args());
     let image = Image::operand(cx, id, Class::IMAGE.or(Class::SAMPLED_IMAGE))?;
     let has_levels = MIPMAPPED.contains(&image.dim);

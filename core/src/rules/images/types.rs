@@ -33,6 +33,7 @@ pub(super) fn integer_format(format: ImageFormat) -> Option<bool> {
 }
 
 pub(crate) fn image(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Images)?;
     let (Image { sampled_type, dim, depth, arrayed, multisampled, sampled, format, .. }, [sampled_id]) =
         (Image::of(0, inst.ty), inst.args());
     let is_void = sampled_type.is(Class::VOID);
@@ -80,6 +81,7 @@ pub(crate) fn image(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn sampled_image(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Images)?;
     let ([id], ty) = (inst.args(), inst.ty.element());
     let image = Image::of(id, ty);
     require!(cx, ty.is(Class::IMAGE), SampledImageOfImage, id);
@@ -90,6 +92,7 @@ pub(crate) fn sampled_image(cx: &Context, inst: &Inst) -> Check {
 
 /// OpSampledImage.
 pub(crate) fn combine(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Images)?;
     let ([id, sampler], expected) = (inst.args(), inst.ty.element());
     signature::result(cx, inst, Class::SAMPLED_IMAGE)?;
     let ty = signature::typed(cx, id, Class::IMAGE)?;
@@ -102,6 +105,7 @@ pub(crate) fn combine(cx: &Context, inst: &Inst) -> Check {
 
 /// A use of an OpSampledImage's result.
 pub(crate) fn combination_used(cx: &Context, user: Op, id: Id) -> Check {
+    cx.needs(Feature::Images)?;
     require!(cx, cx.slot(cx.def(id)) == cx.body.block.get(), SampledImageUsedInItsBlock, id);
     let samples = (Op::ImageSampleImplicitLod.0..=Op::ImageSampleProjDrefExplicitLod.0).contains(&user.0)
         || (Op::ImageSparseSampleImplicitLod.0..=Op::ImageSparseSampleDrefExplicitLod.0).contains(&user.0)
@@ -122,6 +126,7 @@ pub(crate) fn combination_used(cx: &Context, user: Op, id: Id) -> Check {
 
 /// OpImage.
 pub(crate) fn extract(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Images)?;
     let [id] = inst.args();
     require!(
         cx,

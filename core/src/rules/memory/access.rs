@@ -93,6 +93,7 @@ fn unusual_load<'a>(cx: &Context<'a>, inst: &Inst<'a>, id: Id, pointer: &Type) -
 
 /// A use of a watched OpLoad.
 pub(crate) fn loaded_value_used(cx: &Context, user: &Inst, id: Id) -> Check {
+    cx.needs(Feature::Images)?;
     if (Op::ImageQueryFormat.0..=Op::ImageQuerySamples.0).contains(&user.op.0) {
         let [pointer] = cx.definition(id).args();
         let is_attachment = cx.variable(pointer).is_some_and(|variable| variable.storage == In::TileAttachmentQCOM);
@@ -186,6 +187,7 @@ fn unusual_store<'a>(cx: &Context<'a>, inst: &Inst, id: Id, pointer: &Type<'a>, 
 /// spirv-val never compares the type of the last member.
 #[cold]
 fn laid_out_alike(cx: &Context, a: &Type, b: &Type, with_last: bool) -> Check<bool> {
+    cx.needs(Feature::Pointers)?;
     struct Pair<'a>(Id, Id, Option<&'a Pair<'a>>);
     let mut next = Some(Pair(a.id, b.id, None));
     while let Some(Pair(a, b, mut rest)) = next {
@@ -253,6 +255,7 @@ pub(crate) fn copy(cx: &Context, inst: &Inst) -> Check {
 }
 
 fn copy_size(cx: &Context, size: Id, pointers: [&Type; 2]) -> Check {
+    cx.needs(Feature::Pointers)?;
     let ty = signature::typed(cx, size, Class::INT)?;
     require!(
         cx,
@@ -272,6 +275,7 @@ fn copy_size(cx: &Context, size: Id, pointers: [&Type; 2]) -> Check {
 }
 
 pub(crate) fn predicated(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
     let [id, second, third, mask] = inst.args();
     let (data, predicate, access) = match inst.op {
         Op::PredicatedLoadINTEL => {
@@ -298,6 +302,7 @@ pub(crate) fn predicated(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn lifetime(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Kernel)?;
     let [id, size] = inst.args();
     let ty = cx.type_of(id);
     require!(cx, ty.op == Op::TypePointer && ty.storage == In::Function, PointerStorageFits, id, In::Function);
@@ -306,6 +311,7 @@ pub(crate) fn lifetime(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn generic_semantics(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Kernel)?;
     let [id] = inst.args();
     require!(cx, cx.type_of(id).storage == In::Generic, GenericPointerTaken, id);
     Ok(())

@@ -139,12 +139,14 @@ pub(crate) fn chain<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 
 #[inline(always)]
 pub(crate) fn in_bounds_element_chain<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    cx.needs(Feature::Pointers)?;
     let [_, element] = inst.args();
     require!(cx, cx.type_of(element).is(Class::INT), ElementIsInteger, element);
     typed(cx, inst, inst.from(2))
 }
 
 pub(crate) fn element_chain<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    cx.needs(Feature::Pointers)?;
     let [base, element] = inst.args();
     typed(cx, inst, inst.from(2))?;
     arithmetic(cx, inst, cx.type_of(base), cx.type_of(base).element(), element)
@@ -170,6 +172,7 @@ fn arithmetic(cx: &Context, inst: &Inst, base: &Type, data: &Type, element: Id) 
 }
 
 pub(crate) fn untyped_chain<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    cx.needs(Feature::Pointers)?;
     let ([base_type, _, element], (id, data, indexes), result) = (inst.args(), parts(cx, inst), inst.ty);
     require!(cx, result.op == Op::TypeUntypedPointerKHR, ChainResultIsPointer, result, Op::TypeUntypedPointerKHR);
     require!(cx, data.exists() && !data.is(Class::POINTER), BaseTypeIsData, base_type);
@@ -191,6 +194,7 @@ pub(crate) fn untyped_chain<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 
 /// An access chain as the operation of OpSpecConstantOp. LLVM's translator gives these any pointee.
 pub(crate) fn specialized(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Kernel)?;
     let operands = inst.skip(is_untyped(inst.op).into());
     let [base] = operands.args();
     let keeps_storage = inst.ty.is(Class::POINTER) && cx.type_of(base).storage == inst.ty.storage;
@@ -203,6 +207,7 @@ pub(crate) fn specialized(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn raw_chain(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
     let ([base, stride, index, offset, mask], result) = (inst.args(), inst.ty);
     let is_buffer = matches!(result.storage, In::StorageBuffer | In::PhysicalStorageBuffer | In::Uniform);
     let fits =
@@ -236,6 +241,7 @@ pub(crate) fn array_length<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 }
 
 pub(crate) fn comparison(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Pointers)?;
     let ([left, right], is_difference) = (inst.args(), inst.op == Op::PtrDiff);
     signature::result(cx, inst, if is_difference { Class::INT } else { Class::BOOL })?;
     let (a, b) = (signature::typed(cx, left, Class::POINTER)?, signature::typed(cx, right, Class::POINTER)?);

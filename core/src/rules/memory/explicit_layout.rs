@@ -68,6 +68,7 @@ pub(crate) fn variable<'a>(cx: &Context<'a>, id: Id, storage: StorageClass, data
 }
 
 pub(super) fn untyped_variable<'a>(cx: &Context<'a>, id: Id, storage: StorageClass, data: &Type<'a>) -> Check {
+    cx.needs(Feature::Pointers)?;
     require!(
         cx,
         storage != In::Workgroup || data.unarrayed().decorations.has(cx, Decoration::Block),
@@ -79,6 +80,7 @@ pub(super) fn untyped_variable<'a>(cx: &Context<'a>, id: Id, storage: StorageCla
 
 /// The type that an instruction gives the memory behind an untyped pointer.
 pub(super) fn untyped<'a>(cx: &Context<'a>, storage: StorageClass, data: &Type<'a>) -> Check {
+    cx.needs(Feature::Pointers)?;
     required(cx, storage, if cx.is_vulkan() && data.unarrayed().is_block() { descriptor(cx, data)? } else { data })
 }
 

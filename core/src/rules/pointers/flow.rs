@@ -124,6 +124,7 @@ fn is_private(pointer: &Type) -> bool {
 
 #[cold]
 pub(crate) fn check(cx: &Context) -> Check {
+    cx.needs(Feature::Pointers)?;
     let graph = Graph { cx, nodes: Map::default(), queue: Cell::new(None) };
     graph.nodes.prepare(&cx.arena, cx.words.len() / 16)?;
     let (mut function, mut parameters) = (0, 0);

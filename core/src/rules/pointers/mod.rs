@@ -113,6 +113,7 @@ pub(crate) fn accessed(cx: &Context, id: Id, pointer: &Type, data: &Type) -> Che
 /// A pointer type into PhysicalStorageBuffer. Its first value has the pointee's layout checked.
 #[cold]
 pub(crate) fn address_type(cx: &Context, ty: &Type) -> Check {
+    cx.needs(Feature::Pointers)?;
     require!(cx, cx.addressing() == AddressingModel::PhysicalStorageBuffer64, AddressesNeedTheirModel);
     cx.mark(ty.id, Flags::WATCHED);
     Ok(())
@@ -120,6 +121,7 @@ pub(crate) fn address_type(cx: &Context, ty: &Type) -> Check {
 
 /// An instruction whose result is of a watched pointer type into PhysicalStorageBuffer.
 pub(crate) fn address_made<'a>(cx: &Context<'a>, op: Op, ty: &Type<'a>) -> Check {
+    cx.needs(Feature::Pointers)?;
     if ty.element().is_matrices() {
         let is_derived = among!(op, AccessChain | InBoundsAccessChain | PtrAccessChain);
         require!(cx, is_derived, MatrixAddressFromStruct, ty, op);
@@ -145,6 +147,7 @@ pub(crate) fn address_derived<'a>(cx: &Context<'a>, inst: &Inst<'a>) {
 
 /// A use of a watched access chain, as the operand at `index`.
 pub(crate) fn chain_used(cx: &Context, user: &Inst, traits: Traits, index: usize, id: Id) -> Check {
+    cx.needs(Feature::Pointers)?;
     // Front ends also apply atomics and instructions such as Modf straight to a matrix's parts.
     let is_accessed = user.op.has(Traits::TAKES_POINTERS)
         && !among!(user.op, FunctionCall | CopyObject | CopyMemory | CopyMemorySized)
