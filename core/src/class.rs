@@ -105,14 +105,8 @@ impl Class {
 
     /// Only components of this width. All widths but 8, 16, 32 and 64 count as one.
     pub const fn bits(self, width: u32) -> Self {
-        let bit = match width {
-            8 => 0,
-            16 => 1,
-            32 => 2,
-            64 => 3,
-            _ => 4,
-        };
-        Self(self.0 & !WIDTHS | 1 << (22 + bit))
+        let bit = if width.is_power_of_two() && width & 0x78 != 0 { width / 8 } else { 16 };
+        Self(self.0 & !WIDTHS | bit << 22)
     }
 
     /// Only this many components, columns or elements. All counts but 1 to 4 count as one.

@@ -53,8 +53,10 @@ impl Conditions {
     pub const RAY_HITS: Self = Self::INTERSECTION.or(Self::ANY_HIT).or(Self::CLOSEST_HIT);
     pub const RAY_STAGES: Self = Self::RAY_TRACERS.or(Self::RAY_HITS).or(Self::CALLABLE);
 
+    #[inline]
     pub const fn of(model: ExecutionModel) -> Self {
-        Self(1 << model_bit(model))
+        const { assert!(model_bit(ExecutionModel::Kernel) == ExecutionModel::Kernel.0 as usize) };
+        Self(1 << if seldom!(model.0 > ExecutionModel::Kernel.0) { model_bit(model) } else { model.0 as usize })
     }
 
     /// Every execution model but these.

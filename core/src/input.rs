@@ -60,7 +60,7 @@ pub fn validate_bytes(bytes: &[u8], options: &Options, scratch: &mut [MaybeUnini
 
 #[inline(never)]
 fn run(bytes: &[u8], options: &Options, scratch: &mut [MaybeUninit<u8>]) -> Report {
-    if bytes.len() > MAX_MODULE_BYTES {
+    if seldom!(bytes.len() > MAX_MODULE_BYTES) {
         return Undecided::ModuleTooLarge.into();
     }
     let header = match header::check(bytes, options) {
@@ -80,6 +80,7 @@ pub(crate) fn native_words<'a>(arena: &Arena<'a>, bytes: &'a [u8], swapped: bool
     match bytemuck::try_cast_slice(bytes) {
         Ok(words) if !swapped => Ok(words),
         _ => {
+            core::hint::cold_path();
             let source = bytes.as_chunks().0;
             let word = |index| source.get(index).copied().map_or(0, u32::from_ne_bytes);
             Ok(arena.slice(source.len(), |index| if swapped { word(index).swap_bytes() } else { word(index) })?)

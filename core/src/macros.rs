@@ -47,6 +47,7 @@ macro_rules! require {
     ($cx:expr, $holds:expr, $rule:expr $(, $arg:expr)* $(,)?) => {{
         let holds: bool = $holds;
         if !holds {
+            core::hint::cold_path();
             $cx.broken(&$rule, [$(u32::from($arg)),*])?;
         }
     }};
@@ -54,8 +55,21 @@ macro_rules! require {
 
 /// Returns with a broken rule, where checking cannot go on.
 macro_rules! fail {
-    ($cx:expr, $rule:expr $(, $arg:expr)* $(,)?) => {
-        return Err($cx.fail(&$rule, [$(u32::from($arg)),*]))
+    ($cx:expr, $rule:expr $(, $arg:expr)* $(,)?) => {{
+        core::hint::cold_path();
+        return Err($cx.fail(&$rule, [$(u32::from($arg)),*]));
+    }};
+}
+
+/// A condition that seldom holds. Small modules run each path once, so the usual one should not jump.
+macro_rules! seldom {
+    ($holds:expr) => {
+        if $holds {
+            core::hint::cold_path();
+            true
+        } else {
+            false
+        }
     };
 }
 

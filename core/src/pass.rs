@@ -9,26 +9,54 @@ use crate::tables::{Context, Flags, Inst, Type};
 
 #[inline(never)]
 pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
-    let (all, at, mut offset) = (cx.words, &cx.at, HEADER_WORDS);
-    while let Some(&head) = all.get(offset) {
-        at.set(offset as u32);
-        let (op, end) = (Op(head as u16), offset + (head >> 16) as usize);
-        let Some(words) = all.get(offset + 1..end) else { return word_count(cx) };
-        offset = end;
-        let next = dispatch::quick(cx, op, words);
-        if next != Next::Done {
-            follow_up(cx, next)?;
-        }
+    let mut offset = HEADER_WORDS;
+    // A processor foresees the outcome of a comparison better than the target of a jump through a table.
+    macro_rules! expect {
+        ($($($op:ident)|+),*) => {$(
+            while let Some(&head) = cx.words.get(offset).filter(|_| cfg!(feature = "fast")) {
+                offset = match Op(head as u16) {
+                    $(Op::$op => instruction(cx, offset, Op::$op, head)?,)+
+                    _ => break,
+                };
+            }
+        )*};
+    }
+    expect!(
+        Capability,
+        Extension,
+        ExtInstImport,
+        MemoryModel,
+        EntryPoint,
+        ExecutionMode,
+        Source | SourceExtension | String,
+        Name | MemberName,
+        Decorate | MemberDecorate
+    );
+    while let Some(&head) = cx.words.get(offset) {
+        offset = instruction(cx, offset, Op(head as u16), head)?;
     }
     layout::end(cx)
 }
 
+/// Returns the offset of the next one.
+#[inline(always)]
+fn instruction(cx: &Context, offset: usize, op: Op, head: u32) -> Check<usize> {
+    cx.at.set(offset as u32);
+    let end = offset + (head >> 16) as usize;
+    let Some(words) = cx.words.get(offset + 1..end) else { return Err(word_count(cx)) };
+    let next = dispatch::quick(cx, op, words);
+    if next != Next::Done {
+        follow_up(cx, next)?;
+    }
+    Ok(end)
+}
+
 #[cold]
 #[inline(never)]
-fn word_count(cx: &Context) -> Check {
+fn word_count(cx: &Context) -> Stop {
     let rest = decode::from(cx.words, cx.at.get() as usize);
     let [head] = decode::first(rest);
-    fail!(cx, operands::WordCountFits, head >> 16, rest.len() as u32)
+    cx.fail(&operands::WordCountFits, [head >> 16, rest.len() as u32])
 }
 
 /// What is left to do after an opcode's own copy of the pass.
@@ -93,8 +121,7 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
     let plan = facts.plan;
     let quick = cx.quickly();
     let (stop, own) = if QUICK { (Next::Careful, &quick) } else { (Next::Stop, cx) };
-    if !cx.is_in(plan.places) {
-        core::hint::cold_path();
+    if seldom!(!cx.is_in(plan.places)) {
         if !plan.places.has(Place::MODULE) {
             return Next::Generic;
         } else if layout::advance(own, op, plan.places).is_err() {
@@ -104,30 +131,30 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
     if plan.traits.has(Traits::SPEC_CONSTANT) && cx.specializer().is_some() {
         return Next::Generic;
     }
-    // These two tests tell the compiler what it can leave out. A quick context has both settled.
-    if !QUICK && (cx.has_sparse_ids || cx.is_quick()) {
+    // This tells the compiler what it can leave out.
+    if !QUICK && !cx.is_ordinary() {
         core::hint::cold_path();
         return Next::Generic;
     }
     let Ok((inst, is_unusual)) = step::<true>(own, (op, words), facts, rule) else { return stop };
-    if plan.traits.has(Traits::UNIQUE) && types::unique(cx, &inst).is_err() {
+    if seldom!(plan.traits.has(Traits::UNIQUE) && types::unique(cx, &inst).is_err()) {
         return Next::Stop;
     }
-    let untracked = if QUICK { plan.ids_of(inst.operands) } else { &[] };
+    let untracked = if QUICK && plan.is_tracked_late() { plan.ids_of(inst.operands) } else { &[] };
     if is_unusual {
         let is_often_decorated = !QUICK
             && plan.places.has(Place::GLOBALS)
             && among!(op, Variable | TypeStruct | TypeArray | TypeRuntimeArray);
         if is_often_decorated {
-            return dispatch::defined(cx, &inst).into();
+            return dispatch::defined(cx, &Inst { op, ..inst }).into();
         }
         core::hint::cold_path();
         return dispatch::defined_value(cx, untracked, inst.result).into();
     }
-    if QUICK {
-        each_id!(true, plan, inst.operands, |_, id| {
-            if quick.is(id, Flags::WATCHED) || uses::is_distant(&quick, quick.def(id)) {
-                return uses::track(cx, untracked).into();
+    if QUICK && plan.is_tracked_late() {
+        each_id!(true, plan, inst.operands, |index, id| {
+            if seldom!(quick.is(id, Flags::WATCHED)) || uses::is_distant(&quick, quick.def(id)) {
+                return uses::track(cx, decode::from(untracked, index)).into();
             }
         });
     }
@@ -147,17 +174,22 @@ pub(crate) fn step<'a, const IS_KNOWN: bool>(
     let mut inst = Inst { op, offset: cx.at.get(), result: 0, ty: &Type::NONE, operands: words };
     layout::enter(cx, plan);
     let mut ty = operands::decode::<IS_KNOWN>(cx, &mut inst, plan, entry)?;
+    let (has_result, is_quick) = (plan.traits.has(Traits::HAS_RESULT), IS_KNOWN && cx.is_quick());
+    let is_early = has_result && (!is_quick || plan.traits.has(Traits::DECLARES_TYPE));
+    let claim = if is_early { Some(definitions::claim(cx, inst.result, plan)?) } else { None };
     if plan.traits.has(Traits::DECLARES_TYPE) {
         ty = cx.arena.put(cx.describe_type(&inst)?)?;
         inst.ty = cx.arena.get(ty);
     }
     // A quick rule may yet give up, so its result is recorded last.
-    let (has_result, is_quick) = (plan.traits.has(Traits::HAS_RESULT), IS_KNOWN && cx.is_quick());
-    let is_unusual = has_result && !is_quick && definitions::define(cx, &inst, plan, ty)?;
+    let is_unusual = matches!(claim, Some(claim) if !is_quick && definitions::define(cx, &inst, plan, claim, ty));
     if let Some(row) = signature {
         signature::interpret(cx, &inst, row)?;
     }
     rule(cx, &inst)?;
-    let is_unusual = is_unusual || has_result && is_quick && definitions::define(cx, &inst, plan, ty)?;
+    if has_result && is_quick {
+        let claim = if let Some(claim) = claim { claim } else { definitions::claim(cx, inst.result, plan)? };
+        return Ok((inst, definitions::define(cx, &inst, plan, claim, ty)));
+    }
     Ok((inst, is_unusual))
 }

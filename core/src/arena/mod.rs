@@ -9,7 +9,7 @@ mod temp;
 pub(crate) use map::Map;
 #[cfg(feature = "admission")]
 pub(crate) use raw::Lender;
-pub(crate) use raw::{Arena, Front, Handle, List, Slot, Temp};
+pub(crate) use raw::{Arena, Front, Handle, List, Room, Slot, Temp};
 pub(crate) use sort::{reverse, sort_by};
 pub(crate) use temp::{Column, Stack};
 

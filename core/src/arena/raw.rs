@@ -26,8 +26,8 @@ struct Marks {
     /// `low..high` is free, and `low <= high <= size`.
     low: Cell<usize>,
     high: Cell<usize>,
-    size: usize,
-    least_free: Cell<usize>,
+    size: u32,
+    least_free: Cell<u32>,
     scopes: Cell<u32>,
     exhausted: Cell<bool>,
 }
@@ -105,8 +105,8 @@ impl Arena<'_> {
         let marks = Marks {
             low: Cell::new(low),
             high: Cell::new(size),
-            size,
-            least_free: Cell::new(size.checked_sub(low)?),
+            size: size as u32,
+            least_free: Cell::new(size.checked_sub(low)? as u32),
             scopes: Cell::new(0),
             exhausted: Cell::new(false),
         };
@@ -126,7 +126,7 @@ impl<'a> Arena<'a> {
 
     /// The most bytes that were in use at once.
     pub fn peak(&self) -> usize {
-        self.marks().size - self.marks().least_free.get().min(self.free())
+        (self.marks().size - self.marks().least_free.get().min(self.free() as u32)) as usize
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -147,7 +147,7 @@ impl<'a> Arena<'a> {
     #[cfg_attr(feature = "fast", inline(always))]
     fn reserve<T>(&self, count: usize) -> Check<NonNull<T>> {
         let (start, bytes) = (self.marks().low.get(), bytes_for::<T>(count));
-        if bytes > self.free() {
+        if seldom!(bytes > self.free()) {
             return Err(self.exhaust());
         }
         self.marks().low.set(start + bytes);
@@ -186,18 +186,21 @@ impl<'a> Arena<'a> {
         let (high, outer) = (self.marks().high.get(), self.marks().scopes.get());
         self.marks().scopes.set(outer + 1);
         let result = work(Temp { arena: self, scope: outer + 1 });
-        self.marks().least_free.set(self.marks().least_free.get().min(self.free()));
+        self.marks().least_free.set(self.marks().least_free.get().min(self.free() as u32));
         self.marks().high.set(high);
         self.marks().scopes.set(outer);
         result
     }
 }
 
+/// A table comes in groups of so many rows, so that a loop over it has no remainder.
+const GROUP: usize = 8;
+
 /// An arena that starts with a lead `L`, a header `H` and a table of `T`. Their offsets are constants, so that one
 /// register reaches all of them.
 pub(crate) struct Front<'a, L, H, T> {
     arena: Arena<'a>,
-    len: usize,
+    len: u32,
     parts: PhantomData<Cell<&'a (L, H, T)>>,
 }
 
@@ -218,22 +221,23 @@ impl<'a, L, H, T> core::ops::Deref for Front<'a, L, H, T> {
     }
 }
 
-impl<'a, L, H, T> Front<'a, L, H, T> {
-    const LEAD: usize = bytes_for::<Marks>(1);
-    const HEADER: usize = Self::LEAD + bytes_for::<L>(1);
-    const TABLE: usize = Self::HEADER + bytes_for::<H>(1);
+impl<'a, L, H, T: Copy> Front<'a, L, H, T> {
+    const HEADER: usize = bytes_for::<Marks>(1);
+    const LEAD: usize = Self::HEADER + bytes_for::<H>(1);
+    const TABLE: usize = Self::LEAD + bytes_for::<L>(1);
 
     /// Fills an arena that is still empty.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn new(
         arena: Arena<'a>,
         lead: L,
-        header: impl FnOnce(Handle<'a, L>) -> H,
-        len: usize,
-        row: impl Fn(&H) -> T,
+        header: impl FnOnce() -> H,
+        len: u32,
+        row: impl FnOnce(Handle<'a, L>) -> T,
     ) -> Check<Self> {
-        let end = Self::TABLE.saturating_add(bytes_for::<T>(len));
-        if arena.marks().low.get() != Self::LEAD || end > arena.marks().high.get() {
+        let groups = len as usize / GROUP + 1;
+        let end = Self::TABLE.saturating_add(bytes_for::<[T; GROUP]>(groups));
+        if arena.marks().low.get() != Self::HEADER || end > arena.marks().high.get() {
             return Err(arena.exhaust());
         }
         arena.marks().low.set(end);
@@ -241,8 +245,10 @@ impl<'a, L, H, T> Front<'a, L, H, T> {
         // SAFETY: the room up to `end` was just reserved, and each part is written before it is read.
         unsafe {
             arena.base.add(Self::LEAD).cast().write(lead);
-            arena.base.add(Self::HEADER).cast().write(header(front.lead()));
-            fill(arena.base.add(Self::TABLE).cast(), len, |_| row(front.header()));
+            arena.base.add(Self::HEADER).cast().write(header());
+            // Where the compiler sees a row's fields, it stores them one by one.
+            let row = core::hint::black_box(row(front.lead()));
+            fill(arena.base.add(Self::TABLE).cast(), groups * GROUP, |_| row);
         }
         Ok(front)
     }
@@ -258,10 +264,25 @@ impl<'a, L, H, T> Front<'a, L, H, T> {
         unsafe { self.base.add(Self::HEADER).cast().as_ref() }
     }
 
+    /// The table, with at least one row more than was asked for.
     #[inline(always)]
-    pub fn table(&self) -> &'a [T] {
-        // SAFETY: `new` wrote so many rows there for good.
-        unsafe { NonNull::slice_from_raw_parts(self.base.add(Self::TABLE).cast(), self.len).as_ref() }
+    pub fn groups(&self) -> &'a [[Cell<T>; GROUP]] {
+        let count = self.len as usize / GROUP + 1;
+        // SAFETY: `new` wrote so many there for good, and `Cell<T>` is laid out as `T`.
+        unsafe { NonNull::slice_from_raw_parts(self.base.add(Self::TABLE).cast(), count).as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> &'a [Cell<T>] {
+        // SAFETY: these are the first rows of `groups`.
+        unsafe { NonNull::slice_from_raw_parts(self.base.add(Self::TABLE).cast(), self.len as usize).as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn row_or_first(&self, index: u32) -> &'a Cell<T> {
+        let index = if index < self.len { index as usize } else { 0 };
+        // SAFETY: this is a row of `groups`, which is never empty.
+        unsafe { self.base.add(Self::TABLE).cast::<Cell<T>>().add(index).as_ref() }
     }
 }
 
@@ -327,6 +348,16 @@ impl<'s> Lender<'s, '_> {
     }
 }
 
+/// The first room of a [`List`]. Nothing else reads or writes it.
+pub(crate) struct Room<T, const N: usize>(Cell<MaybeUninit<[T; N]>>);
+
+impl<T, const N: usize> Default for Room<T, N> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(Cell::new(MaybeUninit::uninit()))
+    }
+}
+
 /// A growing array. When it moves, slices taken earlier stay readable but no longer follow it.
 pub(crate) struct List<'a, T> {
     /// Room for `capacity` values, of which the first `len` are initialised.
@@ -357,13 +388,12 @@ impl<'a, T: Copy + 'a> List<'a, T> {
         Ok(index)
     }
 
-    /// Empties the list, and gives it new room.
+    /// Empties the list, and gives it this room.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn start(&self, arena: &Arena<'a>, capacity: u32) -> Check {
-        self.start.set(arena.reserve(capacity as usize)?);
+    pub fn start_in<const N: usize>(&self, room: &'a Room<T, N>) {
+        self.start.set(NonNull::from(&room.0).cast());
         self.len.set(0);
-        self.capacity.set(capacity);
-        Ok(())
+        self.capacity.set(N as u32);
     }
 
     #[cfg_attr(feature = "fast", inline(always))]

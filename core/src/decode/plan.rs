@@ -171,6 +171,13 @@ impl Plan {
         if self.tail == Tail::Ids { operands } else { operands.get(..self.ids.into()).unwrap_or_default() }
     }
 
+    /// Whether a quick copy leaves watched and distant operands to `uses::track`. A type has none that is distant,
+    /// and gives up at one that is watched.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub const fn is_tracked_late(&self) -> bool {
+        !self.traits.has(Traits::DECLARES_TYPE)
+    }
+
     const fn make(entry: &Entry) -> Self {
         let op = Op(entry.value() as u16);
         let (mut traits, mut ids, mut operands) = (op.classify(), 0, entry.operands());
@@ -243,7 +250,7 @@ impl Op {
         match self {
             Op::BranchConditional | Op::Switch | Op::ConditionalEntryPointINTEL => Some(1),
             Op::EntryPoint => Some(0),
-            Op::Load => Some(1),
+            Op::Load | Op::GroupDecorate => Some(1),
             Op::Store => Some(2),
             _ if among!(
                 self,
@@ -260,6 +267,9 @@ impl Op {
                     | MemberDecorate
                     | Capability
                     | ConditionalCapabilityINTEL
+                    | ExecutionMode
+                    | ExecutionModeId
+                    | Variable
                     | ExtInst
                     | ExtInstWithForwardRefsKHR
             ) =>

@@ -35,7 +35,9 @@ impl<'a> Text<'a> {
     /// Whether `words` are one string and no more.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn fills(words: &[u32]) -> bool {
-        words.iter().position(|&word| nul_bits(word) != 0).is_some_and(|last| last + 1 == words.len())
+        words
+            .split_last()
+            .is_some_and(|(&last, whole)| nul_bits(last) != 0 && whole.iter().all(|&word| nul_bits(word) == 0))
     }
 
     pub fn bytes(self) -> impl Iterator<Item = u8> + Clone + use<'a> {
@@ -44,12 +46,18 @@ impl<'a> Text<'a> {
 
     /// As much of the string as fits in `buffer`, whose length is a multiple of four.
     #[inline]
-    pub fn prefix(self, buffer: &mut [u8]) -> &[u8] {
-        let mut len = 0;
-        for (bytes, &word) in buffer.as_chunks_mut().0.iter_mut().zip(self.0) {
-            *bytes = word.to_le_bytes();
-            len += nul_bits(word).trailing_zeros() as usize / 8;
-        }
-        buffer.get(..len).unwrap_or_default()
+    pub fn prefix<'b>(self, buffer: &'b mut [u8]) -> &'b [u8]
+    where
+        'a: 'b,
+    {
+        let Some((&last, whole)) = self.0.split_last() else { return &[] };
+        let len = (4 * whole.len() + nul_bits(last).trailing_zeros() as usize / 8).min(buffer.len());
+        let bytes = if cfg!(target_endian = "little") {
+            bytemuck::must_cast_slice(self.0)
+        } else {
+            buffer.as_chunks_mut().0.iter_mut().zip(self.0).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+            &*buffer
+        };
+        bytes.get(..len).unwrap_or_default()
     }
 }

@@ -165,6 +165,30 @@ impl Kind {
         value < self.table().dense as u32
     }
 
+    /// The entry of a value that indexes the table. The gate of one that is unassigned never opens.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub(crate) fn dense_slot(self, value: u32) -> Option<&'static Entry> {
+        self.slots().get(value as usize).filter(|_| self.is_dense(value))
+    }
+
+    /// Whether any of its values has parameters.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub(crate) const fn has_parameters(self) -> bool {
+        #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+        static KINDS: [bool; TABLES.len()] = {
+            let (mut kinds, mut kind) = ([false; TABLES.len()], 0);
+            while kind < TABLES.len() {
+                let mut entries = Kind(kind as u8).slots();
+                while let [entry, rest @ ..] = entries {
+                    (kinds[kind], entries) = (kinds[kind] || entry.list() != 0, rest);
+                }
+                kind += 1;
+            }
+            kinds
+        };
+        matches!(run(&KINDS, self.0 as usize, 1), [true])
+    }
+
     const fn bucket(self, value: u32) -> usize {
         ((value ^ (self.0 as u32) << 20).wrapping_mul(0x9e37_79b9) >> (32 - BUCKETS.ilog2())) as usize
     }
@@ -260,11 +284,11 @@ impl Entry {
         ((self.0 % (1 << Self::OPERANDS_SHIFT)) >> Self::GATE_SHIFT) as u16
     }
 
-    /// How many words its parameters take, if it has none or one number.
+    /// How many words its parameters take, if it has none or up to three numbers.
     #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) const fn plain_parameters(&self) -> Option<usize> {
-        // The generator puts those two lists first.
-        if self.list() < 2 { Some(self.list()) } else { None }
+        // The generator puts those lists first.
+        if self.list() < 4 { Some(self.list()) } else { None }
     }
 
     /// What enables it, or `None` if every module may use it.
@@ -280,7 +304,12 @@ impl Gate {
     /// The capabilities of which one is needed. For a capability, those that it implies.
     #[inline]
     pub fn capabilities(&self) -> impl ExactSizeIterator<Item = Capability> + Clone + use<> {
-        run(&ENABLERS, self.start.into(), self.capabilities.into()).iter().map(|&slot| Capability(slot))
+        self.capability_slots().iter().map(|&slot| Capability(slot))
+    }
+
+    #[inline]
+    pub(crate) fn capability_slots(&self) -> &'static [u16] {
+        run(&ENABLERS, self.start.into(), self.capabilities.into())
     }
 
     /// The extensions that each stand in for the version.
@@ -339,12 +368,47 @@ impl From<Capability> for u32 {
     }
 }
 
+impl StorageClass {
+    /// Whether no extension has added it.
+    #[inline(always)]
+    pub(crate) const fn is_core(self) -> bool {
+        self.0 <= Self::StorageBuffer.0
+    }
+
+    /// Whether it is one of these, all of which are in the core. This takes no branch.
+    #[inline(always)]
+    pub(crate) fn is_among(self, classes: &[Self]) -> bool {
+        classes.iter().fold(0u32, |mask, class| mask | 1 << class.0) >> self.0.min(31) & 1 != 0
+    }
+}
+
 impl BuiltIn {
     /// From a table of its own, so that a build without messages can leave out every other name.
     pub(crate) fn name(self) -> &'static str {
         Kind::BuiltIn.slot(self.0).and_then(|slot| BUILT_IN_NAMES.get(slot)).unwrap_or_default()
     }
 }
+
+const NAME_BUCKETS: usize = 1024;
+
+/// Names of extensions differ most at their ends and in their lengths.
+const fn name_bucket(name: &[u8]) -> usize {
+    let (Some(start), Some(end)) = (name.first_chunk(), name.last_chunk()) else { return 0 };
+    let key = u64::from_le_bytes(*start).wrapping_add(name.len() as u64) ^ u64::from_le_bytes(*end).rotate_left(29);
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - NAME_BUCKETS.ilog2())) as usize
+}
+
+/// For each bucket, an extension whose name falls in it.
+#[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+static EXTENSION_GUESSES: [u16; NAME_BUCKETS] = {
+    let (mut guesses, mut number) = ([0; NAME_BUCKETS], 0);
+    while let &[start, end] = run(EXTENSION_NAMES.starts, number, 2) {
+        guesses[name_bucket(run(EXTENSION_NAMES.text.as_bytes(), start as usize, (end - start) as usize))] =
+            number as u16;
+        number += 1;
+    }
+    guesses
+};
 
 impl Extension {
     pub(crate) const COUNT: usize = EXTENSION_NAMES.len();
@@ -356,6 +420,12 @@ impl Extension {
 
     /// The extension with this full name.
     pub fn named(name: &[u8]) -> Option<Self> {
+        if cfg!(feature = "fast")
+            && let &[guess] = run(&EXTENSION_GUESSES, name_bucket(name), 1)
+            && Self(guess).name().as_bytes() == name
+        {
+            return Some(Self(guess));
+        }
         let (mut low, mut high) = (0, Self::COUNT as u16);
         while low < high {
             let middle = Self(low.midpoint(high));

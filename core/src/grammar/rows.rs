@@ -29,8 +29,8 @@ impl Names {
     }
 }
 
-/// The slot of an unassigned value.
-pub const GAP: Entry = entry(u32::MAX, 0, 0);
+/// The slot of an unassigned value. No gate has its number.
+pub const GAP: Entry = entry(u32::MAX, Gate::COUNT as u32, 0);
 
 pub const fn table(category: Category, start: u16, dense: u16, len: u16) -> Table {
     Table { category, start, dense, len }

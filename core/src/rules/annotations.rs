@@ -83,6 +83,7 @@ fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> 
     let is_plain = match params {
         _ if entry.plain_parameters() == Some(params.len()) => true,
         &[built_in] if kind == Decoration::BuiltIn.0 => {
+            core::hint::cold_path();
             operands::enumerant(cx, Kind::BuiltIn, built_in).map(|_| true)?
         }
         _ => {
@@ -202,7 +203,7 @@ pub(crate) fn at_end<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         if cx.def(target).offset < inst.offset
             && (is_last(cx.decorations(target)) || is_last(cx.member_decorations(target)))
         {
-            decorations::check(cx, &cx.definition(target))?;
+            decorations::check(cx, &cx.definition(target), [cx.decorations(target), cx.member_decorations(target)])?;
         }
     }
     Ok(())

@@ -79,24 +79,27 @@ sets! {
     OPENCL_IMAGES = [LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer];
 }
 
+static VULKAN: [Set; 5] = [VULKAN_1_0, VULKAN_1_1, VULKAN_1_2, VULKAN_1_3, VULKAN_1_4];
+
 #[inline(always)]
 fn is_in_environment(cx: &Context, capability: Capability) -> bool {
-    let env = cx.env();
-    let set = match (cx.api(), env) {
-        (Api::Universal | Api::OpenGl | Api::WebGpu, _) => return true,
-        (Api::OpenClEmbedded, _) if capability == Capability::Int64 => return false,
-        (_, Env::Vulkan1_0) => &VULKAN_1_0,
-        (_, Env::Vulkan1_1 | Env::Vulkan1_1Spirv1_4) => &VULKAN_1_1,
-        (_, Env::Vulkan1_2) => &VULKAN_1_2,
-        (_, Env::Vulkan1_3) => &VULKAN_1_3,
-        (Api::Vulkan, _) => &VULKAN_1_4,
-        (_, Env::OpenCl1_2 | Env::OpenClEmbedded1_2) => &OPENCL_1_2,
-        (_, Env::OpenCl2_2 | Env::OpenClEmbedded2_2) => &OPENCL_2_2,
-        _ => &OPENCL_2_0,
+    if seldom!(cx.is_opencl()) {
+        return is_in_opencl(cx, capability);
+    }
+    !cx.is_vulkan() || VULKAN.get(usize::from(cx.env().api_version().1)).is_some_and(|set| set.has(capability))
+}
+
+#[inline(never)]
+fn is_in_opencl(cx: &Context, capability: Capability) -> bool {
+    let version = cx.env().api_version();
+    let set = match version {
+        (1, _) => &OPENCL_1_2,
+        (2, 0 | 1) => &OPENCL_2_0,
+        _ => &OPENCL_2_2,
     };
-    let comes_with_images =
-        || OPENCL_IMAGES.has(capability) || capability == Capability::ImageReadWrite && env.api_version().0 > 1;
-    set.has(capability) || cx.is_opencl() && cx.has(Capability::ImageBasic) && comes_with_images()
+    let comes_with_images = OPENCL_IMAGES.has(capability) || capability == Capability::ImageReadWrite && version.0 > 1;
+    let is_left_out = cx.api() == Api::OpenClEmbedded && capability == Capability::Int64;
+    set.has(capability) && !is_left_out || cx.has(Capability::ImageBasic) && comes_with_images
 }
 
 // The capabilities that bring into play the rules behind each Cargo feature. Those that imply one are left out.
@@ -163,7 +166,7 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
     }
     let capability = declared(cx, inst.operands)?;
     if !stands_alone(cx, capability) {
-        cx.module.awaits_extensions.set(true);
+        cx.settle_after(Place::EXTENSIONS);
     }
     enable(cx, capability)
 }
@@ -171,20 +174,39 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
 /// Enables a capability and all that it implies.
 #[inline(always)]
 fn enable(cx: &Context, capability: Capability) -> Check {
-    let mut waiting = heapless::Vec::<Capability, 8>::new();
     let mut next = Some(capability);
     while let Some(capability) = next {
-        if cx.module.capabilities.insert(capability.0) {
-            cx.module.open_gates.insert(capability.own_gate());
-            feature(capability).map_or(Ok(()), |feature| cx.needs(feature))?;
-            for implied in capability.entry().gate().into_iter().flat_map(Gate::capabilities) {
-                let fits = waiting.push(implied).is_ok();
-                debug_assert!(fits);
-            }
-        }
-        next = waiting.pop();
+        next = match add(cx, capability)? {
+            [] => None,
+            &[implied] => Some(Capability(implied)),
+            several => return enable_several(cx, several),
+        };
     }
     Ok(())
+}
+
+#[cold]
+fn enable_several(cx: &Context, capabilities: &'static [u16]) -> Check {
+    let mut waiting = heapless::Vec::<&[u16], 8>::from_array([capabilities]);
+    while let Some(capabilities) = waiting.pop() {
+        for &capability in capabilities {
+            let implied = add(cx, Capability(capability))?;
+            let fits = implied.is_empty() || waiting.push(implied).is_ok();
+            debug_assert!(fits);
+        }
+    }
+    Ok(())
+}
+
+/// Enables one capability, and returns those that it implies if it is new.
+#[inline(always)]
+fn add(cx: &Context, capability: Capability) -> Check<&'static [u16]> {
+    if !cx.module.capabilities.insert(capability.0) {
+        return Ok(&[]);
+    }
+    cx.module.open_gates.insert(capability.own_gate());
+    feature(capability).map_or(Ok(()), |feature| cx.needs(feature))?;
+    Ok(capability.entry().gate().map_or(&[], Gate::capability_slots))
 }
 
 /// Judges the capabilities that an extension has to enable, now that the extensions are known.
@@ -250,9 +272,12 @@ pub(crate) fn memory_model(cx: &Context, inst: &Inst) -> Check {
     let (addressing, model) = (AddressingModel(addressing), MemoryModel(model));
     require!(cx, cx.module.memory_model.replace(Some(model)).is_none(), layout::MemoryModelDeclaredOnce);
     cx.module.addressing.set(addressing);
+    cx.module.limits_pointers.set(cx.has_logical_pointers() && !cx.relaxes_logical_pointers());
+    gates::open_usual(cx);
+    cx.unsettled.update(|sections| sections.without(Place::MEMORY_MODEL));
 
     require!(cx, !cx.has(Capability::VulkanMemoryModel) || model == MemoryModel::Vulkan, VulkanModelDeclared);
-    require!(cx, !cx.is_opencl() || !cx.has_logical_pointers() && model == MemoryModel::OpenCL, OpenClModels);
+    require!(cx, !seldom!(cx.is_opencl()) || !cx.has_logical_pointers() && model == MemoryModel::OpenCL, OpenClModels);
     require!(cx, !cx.is_vulkan() || cx.has_logical_pointers(), VulkanAddressing, addressing);
     Ok(())
 }

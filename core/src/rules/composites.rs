@@ -171,10 +171,11 @@ fn reaches(cx: &Context, inst: &Inst, expected: &Type) -> Check {
     require!(cx, (1..=MAX_INDEXES).contains(&indexes.len()), CompositeIndexCount, inst.op, indexes.len() as u32);
     let mut ty = cx.type_of(composite);
     for &index in indexes {
+        let is_plain = ty.is(Class::FIXED_VECTOR.or(Class::MATRIX).or(Class::ARRAY).or(Class::STRUCT));
         ty = match ty.op {
-            Op::TypeVector | Op::TypeMatrix | Op::TypeArray if index < ty.count => ty.element(),
-            Op::TypeStruct if index < ty.count => cx.member(ty, index),
-            _ => rare!(cx, unusual_part(cx, ty, index)?),
+            _ if !is_plain || index >= ty.count => rare!(cx, unusual_part(cx, ty, index)?),
+            Op::TypeStruct => cx.member(ty, index),
+            _ => ty.element(),
         };
     }
     require!(cx, ty == expected, IndexedPartFits, expected, ty);

@@ -42,7 +42,7 @@ pub(crate) fn literal(cx: &Context, ty: &Type, last: u32) -> Check {
 #[inline(always)]
 pub(crate) fn number(cx: &Context, inst: &Inst) -> Check {
     signature::result(cx, inst, Class::NUMBER)?;
-    if inst.ty.width == 32 {
+    if !seldom!(inst.ty.width != 32) {
         return operands::exactly(cx, inst, 1);
     }
     operands::exactly(cx, inst, inst.ty.width.div_ceil(32) as usize)?;
@@ -53,7 +53,7 @@ pub(crate) fn number(cx: &Context, inst: &Inst) -> Check {
 fn constant_operands(cx: &Context, inst: &Inst) -> Check {
     for &id in inst.operands {
         let op = cx.op_of(id);
-        if !among!(op, Constant | ConstantComposite | Undef | PoisonKHR) {
+        if seldom!(op != Op::Constant) && !among!(op, ConstantComposite | Undef | PoisonKHR) {
             require!(cx, op.has(Traits::CONSTANT), ConstituentIsConstant, id);
             require!(cx, !op.has(Traits::SPEC_CONSTANT) || inst.op.has(Traits::SPEC_CONSTANT), ConstituentIsFixed, id);
         }

@@ -12,70 +12,81 @@ rules! {
     IdDefined: "{id} is never defined";
 }
 
+/// The record that an instruction is about to define, and the flags that it keeps.
+#[derive(Clone, Copy)]
+pub(crate) struct Claim<'a>(&'a Cell<Def<'a>>, Flags);
+
+#[cfg_attr(feature = "fast", inline(always))]
+pub(crate) fn claim<'a>(cx: &Context<'a>, id: Id, plan: &Plan) -> Check<Claim<'a>> {
+    let Some(record) = cx.record(id) else { fail!(cx, IdWithinBound, id, cx.bound) };
+    let (flags, lasting) = (record.get().flags, Flags::DECORATED | Flags::WATCHED | Flags::CARRIER);
+    // Few of the types that have a quick copy are decorated, or were forward pointers.
+    let rare = (lasting | Flags::TYPE).when(cx.is_quick() && plan.traits.has(Traits::DECLARES_TYPE));
+    if flags & (Flags::VACANT | rare) != Flags::VACANT {
+        require!(cx, id != 0, IdWithinBound, id, cx.bound);
+        fail!(cx, IdDefinedOnce, id);
+    }
+    Ok(Claim(record, flags & (lasting | Flags::NAMED).without(rare)))
+}
+
 /// Records the instruction's result. Returns whether `dispatch::defined` has to see it.
 #[cfg_attr(feature = "fast", inline(always))]
-pub(crate) fn define<'a>(cx: &Context<'a>, inst: &Inst<'a>, plan: &Plan, ty: Handle<'a, Type<'a>>) -> Check<bool> {
-    let (record, kept) = match cx.fresh_record(inst.result).filter(|_| cx.is_quick()) {
-        Some(record) => (record, Flags::NONE),
-        None => {
-            if cx.is_quick() {
-                core::hint::cold_path();
-            }
-            let Some(record) = cx.record(inst.result) else { fail!(cx, IdWithinBound, inst.result, cx.records.bound) };
-            let flags = record.get().flags;
-            require!(cx, flags.has(Flags::UNDEFINED), IdDefinedOnce, inst.result);
-            cx.records.pending.update(|pending| pending - u32::from(flags.has(Flags::MENTIONED)));
-            (record, flags & (Flags::DECORATED | Flags::NAMED | Flags::WATCHED | Flags::CARRIER))
-        }
-    };
+pub(crate) fn define<'a>(
+    cx: &Context<'a>,
+    inst: &Inst<'a>,
+    plan: &Plan,
+    Claim(record, kept): Claim<'a>,
+    ty: Handle<'a, Type<'a>>,
+) -> bool {
     let own = if plan.traits.has(Traits::HAS_TYPE) {
-        inst.ty.value_flags
+        let is_global = among!(inst.op, Variable | UntypedVariableKHR) && cx.is_in(Place::MODULE);
+        inst.ty.value_flags | Flags::WATCHED.when(is_global || inst.op == Op::Function)
     } else if plan.traits.has(Traits::DECLARES_TYPE) {
         Flags::TYPE | Flags::WATCHED.when(inst.op == Op::TypeFunction)
     } else {
         Flags::UNTYPED
     };
     let flags = own | kept;
-    // An entry point may have given a function its row already.
-    let slot = if plan.places == Place::BETWEEN_FUNCTIONS { cx.slot(record.get()) } else { cx.body.block.get() };
+    let slot = match plan.places {
+        // An entry point may have given a function its row already.
+        Place::BETWEEN_FUNCTIONS => cx.slot(record.get()),
+        _ if plan.traits.has(Traits::UNIQUE) => cx.types.unmapped.replace(inst.offset),
+        _ => cx.body.block.get(),
+    };
     let def = Def { offset: inst.offset, op: inst.op, flags, ty, slot: Slot::number(slot) };
     let unexpected = Flags::LOGICAL_POINTER.when(!plan.traits.has(Traits::MAKES_POINTERS));
-    if !flags.has(Flags::DECORATED | Flags::STORAGE_ONLY | unexpected) {
+    let is_unusual = flags.has(Flags::DECORATED | Flags::STORAGE_ONLY | unexpected);
+    if !seldom!(is_unusual) {
         record.set(def);
-        return Ok(false);
+        return false;
     }
     record.set(Def { slot: record.get().slot, ..def });
     cx.set_slot(inst.result, slot);
-    Ok(true)
+    true
 }
 
 /// Notes that the current instruction names an id, which may be defined later.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn mention<'a>(cx: &Context<'a>, id: Id, flags: Flags) -> Check<&'a Cell<Def<'a>>> {
-    let Some(record) = cx.record(id) else { fail!(cx, IdWithinBound, id, cx.records.bound) };
-    let def = record.get();
-    let is_first = def.flags & (Flags::UNDEFINED | Flags::MENTIONED) == Flags::UNDEFINED;
-    record.set(Def { flags: def.flags | flags | Flags::MENTIONED, ..def });
-    cx.records.pending.update(|pending| pending + u32::from(is_first));
+    let Some(record) = cx.record(id).filter(|_| id != 0) else { fail!(cx, IdWithinBound, id, cx.bound) };
+    record
+        .update(|def| Def { flags: def.flags | flags | Flags::MENTIONED.when(def.flags.has(Flags::UNDEFINED)), ..def });
     Ok(record)
 }
 
 #[inline]
 pub(crate) fn all_defined(cx: &Context) -> Check {
-    if cx.records.pending.get() == 0 {
-        return Ok(());
-    }
-    find_undefined(cx)
+    if cx.may_await_ids() { find_undefined(cx) } else { Ok(()) }
 }
 
 /// Whichever id is missing is one of the module's words.
 #[cold]
 fn find_undefined(cx: &Context) -> Check {
-    let is_missing = |&id: &Id| cx.is(id, Flags::UNDEFINED) && cx.is(id, Flags::MENTIONED);
+    let is_missing = |&id: &Id| cx.is(id, Flags::MENTIONED);
     let found = cx
         .offsets(crate::decode::HEADER_WORDS as u32)
         .find_map(|offset| Some((offset, cx.words_at(offset).iter().copied().skip(1).find(is_missing)?)));
-    let (offset, id) = found.unwrap_or_default();
+    let Some((offset, id)) = found else { return Ok(()) };
     cx.at.set(offset);
     fail!(cx, IdDefined, id)
 }

@@ -38,13 +38,27 @@ fn run_from<'a>(handlers: &Handlers, cx: &Context<'a>, op: Op, words: &'a [u32])
 }
 
 macro_rules! handlers {
-    ($($is_quick:literal { $($first:ident $(| $more:ident)* => $rule:expr,)* })*) => {{
+    ($($is_quick:literal { $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $rule:expr,)* })*) => {{
         let mut handlers: Handlers = [|_, _, _| Next::Generic; _];
         $($({
-            #[allow(non_snake_case)]
-            fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+            #[inline(always)]
+            fn copy<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
                 let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
                 specialized::<$is_quick>(cx, (op, words), const { Facts::of(Op::$first).unwrap() }, #[inline(always)] |cx, inst| $rule(cx, inst))
+            }
+            #[allow(non_snake_case)]
+            #[inline(never)]
+            fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+                $(
+                    #[inline(never)]
+                    fn other<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+                        copy(cx, op, words)
+                    }
+                    if !matches!(words, [$($usual)*]) {
+                        return other(cx, op, words);
+                    }
+                )?
+                copy(cx, op, words)
             }
             handlers[Op::$first.0 as usize] = $first;
             $(handlers[Op::$more.0 as usize] = $first;)*
@@ -61,7 +75,7 @@ macro_rules! dispatch {
         static CAREFUL: Handlers = handlers!(false $both);
         dispatch!([$quick $both $common] $rare);
     };
-    ([$({ $($first:ident $(| $more:ident)* => $common:expr,)* })*] { $($($op:ident)|+ => $rare:expr,)* }) => {
+    ([$({ $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $common:expr,)* })*] { $($($op:ident)|+ => $rare:expr,)* }) => {
         #[inline(never)]
         fn rule<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
             match inst.op {
@@ -98,15 +112,15 @@ fn deferred(cx: &Context, _: &Inst) -> Check {
 dispatch! {
     // Each arm that is not `rare` gets its own copy of the pass. Opcodes that share one must decode alike and share
     // a row. A quick rule may be run twice, so it must change nothing before its last chance to give up.
-    // One that often gives up gets an ordinary copy too.
+    // One that often gives up gets an ordinary copy too. A pattern for the usual words gives them a copy of their own.
     quick {
         Line => debug::line,
-        Constant => constants::number,
+        Constant [_, _, _] => constants::number,
 
-        AccessChain | InBoundsAccessChain => chains::chain,
-        InBoundsPtrAccessChain => chains::in_bounds_element_chain,
+        AccessChain | InBoundsAccessChain [_, _, _, _] => chains::chain,
+        InBoundsPtrAccessChain [_, _, _, _] => chains::in_bounds_element_chain,
 
-        CompositeExtract => composites::extract,
+        CompositeExtract [_, _, _, _] => composites::extract,
         CompositeInsert => composites::insert,
         VectorShuffle => composites::shuffle,
         FAdd | FSub | FDiv => row_only,
@@ -136,17 +150,17 @@ dispatch! {
     }
     quick_or_careful {
         Name => debug::name,
-        Decorate => annotations::decorate,
-        MemberDecorate => annotations::member_decorate,
+        Decorate [_, _, _] => annotations::decorate,
+        MemberDecorate [_, _, _, _] => annotations::member_decorate,
         TypeVoid => row_only,
         TypeBool => row_only,
-        TypeInt => types::int,
-        TypeFloat => types::float,
-        TypeVector => types::vector,
-        TypePointer => types::pointer,
-        TypeFunction => types::function,
-        Load => access::load,
-        Store => access::store,
+        TypeInt [_, 32, _] => types::int,
+        TypeFloat [_, 32] => types::float,
+        TypeVector [_, _, 2..=4] => types::vector,
+        TypePointer [_, 0..=12, _] => types::pointer,
+        TypeFunction [_, _] => types::function,
+        Load [_, _, _] => access::load,
+        Store [_, _] => access::store,
         CompositeConstruct => composites::construct,
     }
     common {
@@ -163,7 +177,7 @@ dispatch! {
         DecorationGroup => row_only,
 
         TypeArray => types::array,
-        TypeStruct => types::structure,
+        TypeStruct [_, _] => types::structure,
         TypeMatrix => types::matrix,
         TypeRuntimeArray => types::array,
         TypeImage => images::types::image,
@@ -171,7 +185,7 @@ dispatch! {
         ConstantNull => constants::null,
         SampledImage => images::types::combine,
         ConstantComposite => constants::composite,
-        Variable => variables::variable,
+        Variable [_, _, _] => variables::variable,
 
         SpecConstant => constants::number,
         Undef => miscellany::undefined,
@@ -194,7 +208,7 @@ dispatch! {
         FConvert => conversion::width,
         ExtInst => extended::instruction,
 
-        Function => functions::begin,
+        Function [_, _, 0, _] => functions::begin,
         FunctionParameter => functions::parameter,
         FunctionEnd => functions::end,
         FunctionCall => functions::call,
@@ -391,24 +405,19 @@ fn any_defined(cx: &Context) -> Check {
 /// After the rule of an instruction whose result is decorated, storage-only or an unexpected logical pointer.
 #[inline(always)]
 pub(crate) fn defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
-    if cx.is(inst.result, Flags::DECORATED) {
-        decorations::check(cx, inst)?;
+    let def = cx.def(inst.result);
+    if let Some(all) = cx.all_decorations(def) {
+        decorations::check(cx, inst, all)?;
+        builtins::defined(cx, inst, all)?;
     }
-    if cx.is(inst.result, Flags::LOGICAL_POINTER) && inst.op != Op::Variable {
-        pointers::made(cx, inst)?;
+    if seldom!(def.flags.has(Flags::LOGICAL_POINTER) && inst.op != Op::Variable) {
+        pointers::made(cx, &{ *inst })?;
     }
-    builtins::defined(cx, inst)?;
-    if cx.is(inst.result, Flags::STORAGE_ONLY) {
-        conversion::storage_only_result(cx, inst)?;
-        uses::before_definition(cx, inst)?;
+    if seldom!(def.flags.has(Flags::STORAGE_ONLY)) {
+        conversion::storage_only_result(cx, &{ *inst })?;
+        uses::before_definition(cx, &{ *inst })?;
     }
     Ok(())
-}
-
-/// When the last execution mode has been read.
-pub(crate) fn after_modes(cx: &Context) -> Check {
-    capabilities::handle_width_known(cx)?;
-    entry::points::settle(cx)
 }
 
 /// When every type, constant and global variable is defined.
@@ -454,11 +463,12 @@ pub(crate) fn at_end(cx: &Context) -> Check {
             _ => {}
         }
     }
+    capabilities::handle_width_known(cx)?;
     entry::points::check_all(cx)?;
     entry::interfaces::check_all(cx)?;
     graphs::have_entry_point(cx)?;
     mesh::check_all(cx)?;
     entry::call_graph::settle_restrictions(cx)?;
     memory::resources::check(cx)?;
-    if cx.variables.pointers_vary.get() { pointers::flow::check(cx) } else { Ok(()) }
+    if seldom!(cx.variables.pointers_vary.get()) { pointers::flow::check(cx) } else { Ok(()) }
 }

@@ -30,7 +30,7 @@ pub(crate) fn begin<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     require!(cx, ty.element() == inst.ty, FunctionReturnsItsType, inst.ty, ty.element());
 
     let (body, function) = (&cx.body, cx.add_function(inst.result)?);
-    cx.mark(inst.result, Flags::WATCHED);
+    function.ty.set(Some(ty));
     function.calls.set((cx.functions.calls.len(), 0));
     function.globals.set((cx.variables.uses.len(), 0));
     open_body(cx, inst);
@@ -103,7 +103,7 @@ pub(crate) fn call_matches_callee(cx: &Context, inst: &Inst) -> Check {
     let ([callee], arguments) = (inst.args(), inst.from(1));
     let Some(function) = cx.function(callee) else { fail!(cx, CalleeIsFunction, callee) };
     require!(cx, !function.is_entry(), CalleeIsNotEntryPoint, callee);
-    let ty = cx.function_type(callee);
+    let ty = function.ty();
     require!(cx, ty.element() == inst.ty, CallHasReturnType, inst.ty, ty.element());
     let parameters = crate::decode::from(ty.operands, 1);
     require!(cx, arguments.len() == parameters.len(), ArgumentCount, arguments.len() as u32, parameters.len() as u32);

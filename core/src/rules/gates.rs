@@ -24,16 +24,17 @@ pub(crate) fn stores_16_bits(cx: &Context) -> bool {
     cx.has_any(&SIXTEEN_BIT_STORAGE)
 }
 
-/// Whether the module has the entry's version and capability. Most gates are shared, so the answer is kept.
+/// Whether the module has the entry's capability, and its version or extension. Most gates are shared, so the answer is kept.
 #[cfg_attr(feature = "fast", inline(always))]
-fn is_open(cx: &Context, entry: &Entry) -> bool {
+pub(crate) fn is_open(cx: &Context, entry: &Entry) -> bool {
     cx.module.open_gates.has(entry.gate_number())
 }
 
 #[cfg_attr(feature = "fast", inline(always))]
 fn opens(cx: &Context, entry: &Entry, gate: &Gate) -> bool {
     let has_capability = gate.capabilities().len() == 0 || gate.capabilities().any(|capability| cx.has(capability));
-    has_capability && (gate.first..=gate.last).contains(&cx.minor()) && cx.module.open_gates.insert(entry.gate_number())
+    let is_available = cx.minor() >= gate.first || gate.extensions().any(|extension| cx.has_extension(extension));
+    has_capability && is_available && cx.minor() <= gate.last && cx.module.open_gates.insert(entry.gate_number())
 }
 
 #[cfg_attr(feature = "fast", inline(always))]
@@ -120,5 +121,15 @@ pub(crate) fn version(cx: &Context, kind: Kind, value: u32, gate: &Gate) -> Chec
         (u8::MAX, Some(extension)) => fail!(cx, ExtensionDeclared, kind.0, value, extension),
         (first, None) => fail!(cx, VersionHasIt, kind.0, value, first),
         (first, Some(extension)) => fail!(cx, VersionOrExtensionHasIt, kind.0, value, first, extension),
+    }
+}
+
+/// Opens the gate of most shaders' buffers before their first use, which would give up its quick attempt.
+#[cfg_attr(feature = "fast", inline(always))]
+pub(crate) fn open_usual(cx: &Context) {
+    if let Some(entry) = Kind::StorageClass.dense_slot(StorageClass::StorageBuffer.0)
+        && let Some(gate) = entry.gate()
+    {
+        opens(cx, entry, gate);
     }
 }

@@ -30,7 +30,7 @@ pub(crate) fn check(bytes: &[u8], options: &Options) -> Result<Header, Diagnosti
     let [magic, version, _, bound, _] = header.map(u32::from_ne_bytes);
     let [version, bound] = match magic {
         MAGIC => [version, bound],
-        _ if magic.swap_bytes() == MAGIC => [version.swap_bytes(), bound.swap_bytes()],
+        _ if seldom!(magic.swap_bytes() == MAGIC) => [version.swap_bytes(), bound.swap_bytes()],
         _ => return Err(broken(&MagicNumber, &[magic.to_le()])),
     };
     let (minor, newest) = (version >> 8 & 0xff, options.env.spirv_minor().into());

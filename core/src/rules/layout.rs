@@ -46,12 +46,8 @@ pub(crate) fn advance(cx: &Context, op: Op, places: Place) -> Check {
         return rare!(cx, misplaced(cx, op, places));
     }
     let next = later & later.wrapping_neg();
-    let passed = Place(next - current);
-    let is_settled = !(passed.has(Place::EXTENSIONS) && cx.module.awaits_extensions.get()
-        || passed.has(Place::MEMORY_MODEL) && cx.module.memory_model.get().is_none()
-        || passed.has(Place::MODES)
-        || passed.has(Place::GLOBALS) && !cx.after_globals.is_empty());
-    if !is_settled {
+    let passed = Place(next - current) & cx.unsettled.get();
+    if seldom!(passed != Place::NONE) {
         cx.leave_quick()?;
         settle(cx, passed)?;
     }
@@ -62,16 +58,11 @@ pub(crate) fn advance(cx: &Context, op: Op, places: Place) -> Check {
 #[inline(never)]
 fn settle(cx: &Context, passed: Place) -> Check {
     let at = cx.at.get();
-    if passed.has(Place::EXTENSIONS) && cx.module.awaits_extensions.get() {
+    if passed.has(Place::EXTENSIONS) {
         capabilities::settle(cx)?;
         cx.at.set(at);
     }
-    if passed.has(Place::MEMORY_MODEL) {
-        require!(cx, cx.module.memory_model.get().is_some(), MemoryModelDeclaredOnce);
-    }
-    if passed.has(Place::MODES) {
-        dispatch::after_modes(cx)?;
-    }
+    require!(cx, !passed.has(Place::MEMORY_MODEL), MemoryModelDeclaredOnce);
     if passed.has(Place::GLOBALS) {
         dispatch::after_globals(cx)?;
     }

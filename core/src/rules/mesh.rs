@@ -55,7 +55,7 @@ pub(crate) fn counts(cx: &Context, inst: &Inst) -> Check {
 
 #[inline(always)]
 pub(crate) fn check_all(cx: &Context) -> Check {
-    if cx.has(Capability::MeshShadingEXT) { entry_points(cx) } else { Ok(()) }
+    if seldom!(cx.has(Capability::MeshShadingEXT)) { entry_points(cx) } else { Ok(()) }
 }
 
 #[inline(never)]

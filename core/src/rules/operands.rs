@@ -44,9 +44,9 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
     }
 
     each_id!(IS_KNOWN, plan, inst.operands, |index, operand| {
-        if !(IS_KNOWN && cx.is_quick()) {
+        if !(IS_KNOWN && cx.is_quick() && plan.is_tracked_late()) {
             id(cx, inst, plan.traits, index, operand)?;
-        } else if cx.operand(operand)?.flags.has(unfit(plan.traits)) {
+        } else if seldom!(cx.operand(operand)?.flags.has(unfit(plan.traits))) {
             // The rest of `id` is left to `uses::track`.
             cx.leave_quick()?;
         }
@@ -88,14 +88,14 @@ fn unusual_result_type(cx: &Context, user: Op, ty: Id) -> Check {
 /// Checks the id at `index` of the operands. `traits` say what else than a value it may be.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -> Check {
-    let def = cx.def(id);
+    let def = cx.operand(id)?;
     // A rule that decodes its own operands does so after the result is recorded.
     if traits.has(Traits::DECODES_ITSELF) && id == inst.result {
         return rare!(cx, names_itself(cx, &{ *inst }, index));
     }
-    let unusual = def.flags & (unfit(traits) | Flags::WATCHED);
     // A function's type is watched so that nothing else uses it.
-    if unusual != Flags::NONE && !(inst.op == Op::Function && unusual == Flags::WATCHED && def.op == Op::TypeFunction) {
+    let watched = Flags::WATCHED.when(!(inst.op == Op::Function && def.op == Op::TypeFunction));
+    if def.flags.has(unfit(traits) | watched) {
         rare!(cx, unusual_id(cx, &{ *inst }, traits, index, id)?);
     }
     // Types and constants stand before all functions.
@@ -179,9 +179,14 @@ pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
 /// Checks that an enumerant exists and is enabled.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn enumerant(cx: &Context, kind: Kind, value: u32) -> Check<&'static Entry> {
-    if !kind.is_dense(value) {
-        cx.leave_quick()?;
+    match kind.dense_slot(value) {
+        Some(entry) if gates::is_open(cx, entry) => Ok(entry),
+        _ => rare!(cx, unusual_enumerant(cx, kind, value)),
     }
+}
+
+#[inline(never)]
+fn unusual_enumerant(cx: &Context, kind: Kind, value: u32) -> Check<&'static Entry> {
     let Some(entry) = kind.entry(value) else { fail!(cx, EnumerantKnown, kind.0, value) };
     gates::enumerant(cx, kind, entry)?;
     Ok(entry)
@@ -195,6 +200,8 @@ pub(crate) fn list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operan
         match (operand.kind, operand.quantity) {
             (Kind::IdRef, Quantity::One) => reader.one::<true>(Kind::IdRef)?,
             (Kind::LiteralInteger, Quantity::One) => reader.one::<true>(Kind::LiteralInteger)?,
+            (Kind::LiteralString, Quantity::One) => reader.one::<true>(Kind::LiteralString)?,
+            (kind, Quantity::One) if kind.category() == Category::ValueEnum => reader.one::<true>(kind)?,
             (_, Quantity::Optional | Quantity::Any) if reader.words.is_empty() => {}
             _ => reader.words = any_operand(cx, inst, traits, operand, reader.words)?,
         }
@@ -225,7 +232,29 @@ fn short_list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operand], w
 #[inline(never)]
 fn parameters<'w>(cx: &Context, inst: &Inst, traits: Traits, entry: &Entry, words: &'w [u32]) -> Check<&'w [u32]> {
     let mut reader = Reader { cx, inst, traits, words };
-    entry.operands().iter().try_for_each(|&operand| reader.read::<false>(operand))?;
+    for &operand in entry.operands() {
+        match (operand.kind, operand.quantity) {
+            (Kind::IdRef, Quantity::One) => reader.one::<false>(Kind::IdRef)?,
+            _ => reader.read::<false>(operand)?,
+        }
+    }
+    Ok(reader.words)
+}
+
+/// Checks each flag of a mask and reads its parameters, and returns the words after them.
+#[inline(never)]
+fn flags<'w, const OUTER: bool>(
+    cx: &Context,
+    inst: &Inst,
+    traits: Traits,
+    (kind, mut mask): (Kind, u32),
+    words: &'w [u32],
+) -> Check<&'w [u32]> {
+    let mut reader = Reader { cx, inst, traits, words };
+    while mask != 0 {
+        reader.enumerant::<OUTER>(kind, mask & mask.wrapping_neg())?;
+        mask &= mask - 1;
+    }
     Ok(reader.words)
 }
 
@@ -261,24 +290,32 @@ impl Reader<'_, '_, '_, '_> {
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
+    fn enumerant<const OUTER: bool>(&mut self, kind: Kind, value: u32) -> Check {
+        let (cx, entry) = (self.cx, enumerant(self.cx, kind, value)?);
+        match entry.plain_parameters() {
+            _ if !kind.has_parameters() => {}
+            Some(count) => {
+                let Some(rest) = self.words.get(count..) else { fail!(cx, OperandsComplete, self.inst.op) };
+                self.words = rest;
+            }
+            None if OUTER => self.words = rare!(cx, parameters(cx, &{ *self.inst }, self.traits, entry, self.words)?),
+            None => {}
+        }
+        Ok(())
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
     fn one<const OUTER: bool>(&mut self, kind: Kind) -> Check {
-        let (cx, is_mask) = (self.cx, kind.category() == Category::BitEnum);
-        if is_mask || kind.category() == Category::ValueEnum {
-            let mut left = self.word()?;
-            while left != 0 || !is_mask {
-                let value = if is_mask { left & left.wrapping_neg() } else { left };
-                let entry = enumerant(cx, kind, value)?;
-                match entry.plain_parameters() {
-                    Some(1) => self.word().map(drop)?,
-                    None if OUTER => {
-                        self.words = rare!(cx, parameters(cx, &{ *self.inst }, self.traits, entry, self.words)?)
-                    }
-                    _ => {}
-                }
-                left ^= value;
-                if left == 0 {
-                    break;
-                }
+        let cx = self.cx;
+        if kind.category() == Category::ValueEnum {
+            let value = self.word()?;
+            return self.enumerant::<OUTER>(kind, value);
+        }
+        if kind.category() == Category::BitEnum {
+            let mask = self.word()?;
+            if seldom!(mask != 0) {
+                cx.leave_quick()?;
+                self.words = flags::<OUTER>(cx, &{ *self.inst }, self.traits, (kind, mask), self.words)?;
             }
             return Ok(());
         }

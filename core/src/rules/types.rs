@@ -49,12 +49,14 @@ rules! {
 /// After the rule of a type that has `Traits::UNIQUE`.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn unique(cx: &Context, inst: &Inst) -> Check {
-    cx.set_slot(inst.result, cx.types.unmapped.replace(inst.offset));
-    let hash = crate::decode::hash(inst.op, inst.operands.iter().copied());
-    if cx.types.hashes.insert((hash >> 55) as u16) { Ok(()) } else { compare_unmapped(cx) }
+    let [first, second] = inst.args();
+    let mix = |hash: u32, &word: &u32| hash.wrapping_add(word).wrapping_mul(0x9e37_79b9);
+    let hash = inst.from(2).iter().fold(mix(mix(u32::from(inst.op) << 16, &first), &second), mix);
+    if cx.types.hashes.insert((hash >> 22) as u16) { Ok(()) } else { compare_unmapped(cx) }
 }
 
 /// Only the current type can repeat another, so the others go into the map first.
+#[cold]
 #[inline(never)]
 fn compare_unmapped(cx: &Context) -> Check {
     let own = cx.inst_at(cx.types.unmapped.take());
@@ -77,21 +79,20 @@ fn compare_unmapped(cx: &Context) -> Check {
 pub(crate) fn int(cx: &Context, inst: &Inst) -> Check {
     use Capability as Has;
     let [width, signedness] = inst.args();
-    let any_width = cx.has(Has::ArbitraryPrecisionIntegersALTERA);
-    let is_enabled = match width {
-        0 => false,
-        4 => any_width || cx.has(Has::Int4TypeINTEL),
-        8 => cx.has_any(&[
-            Has::Int8,
-            Has::StorageBuffer8BitAccess,
-            Has::StoragePushConstant8,
-            Has::WorkgroupMemoryExplicitLayout8BitAccessKHR,
-        ]),
-        16 => cx.has(Has::Int16) || gates::stores_16_bits(cx),
-        32 => true,
-        64 => cx.has(Has::Int64),
-        _ => any_width,
-    };
+    let is_enabled = width == 32
+        || match width {
+            64 => cx.has(Has::Int64),
+            8 => cx.has_any(&[
+                Has::Int8,
+                Has::StorageBuffer8BitAccess,
+                Has::StoragePushConstant8,
+                Has::WorkgroupMemoryExplicitLayout8BitAccessKHR,
+            ]),
+            16 => cx.has(Has::Int16) || gates::stores_16_bits(cx),
+            _ => {
+                width != 0 && cx.has(Has::ArbitraryPrecisionIntegersALTERA) || width == 4 && cx.has(Has::Int4TypeINTEL)
+            }
+        };
     require!(cx, is_enabled, IntWidthEnabled, width);
     if width == 32 {
         require!(cx, signedness <= 1, SignednessIsZeroOrOne, signedness);
@@ -137,14 +138,13 @@ pub(crate) fn float(cx: &Context, inst: &Inst) -> Check {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn vector(cx: &Context, inst: &Inst) -> Check {
     let ([id, count], component) = (inst.args(), inst.ty.element());
-    let is_gathered = component.op == Op::TypePointer && cx.has(Capability::MaskedGatherScatterINTEL);
-    require!(cx, component.is(Class::SCALAR) || is_gathered, VectorOfScalars, id);
-    let is_enabled = match count {
-        0 => false,
-        2..=4 => true,
-        _ => cx.has(Capability::LongVectorEXT) || matches!(count, 8 | 16) && cx.has(Capability::Vector16),
-    };
-    require!(cx, is_enabled, VectorLength, count);
+    let is_gathered = || component.op == Op::TypePointer && cx.has(Capability::MaskedGatherScatterINTEL);
+    require!(cx, !seldom!(!component.is(Class::SCALAR)) || is_gathered(), VectorOfScalars, id);
+    if seldom!(!matches!(count, 2..=4)) {
+        let is_enabled =
+            count != 0 && cx.has(Capability::LongVectorEXT) || matches!(count, 8 | 16) && cx.has(Capability::Vector16);
+        require!(cx, is_enabled, VectorLength, count);
+    }
     Ok(())
 }
 
@@ -236,17 +236,27 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn storage_class(cx: &Context, storage: StorageClass) -> Check {
     use StorageClass as In;
-    let is_known = match storage {
-        In::CrossWorkgroup | In::Generic | In::AtomicCounter => false,
-        In::RayPayloadKHR | In::IncomingRayPayloadKHR | In::HitAttributeKHR | In::ShaderRecordBufferKHR => true,
-        In::CallableDataKHR | In::IncomingCallableDataKHR | In::HitObjectAttributeNV | In::HitObjectAttributeEXT => {
-            true
-        }
-        In::PhysicalStorageBuffer | In::TaskPayloadWorkgroupEXT | In::NodePayloadAMDX => true,
-        In::TileImageEXT | In::TileAttachmentQCOM => true,
-        _ => storage.0 <= In::StorageBuffer.0,
+    let is_known = if seldom!(!storage.is_core()) {
+        matches!(
+            storage,
+            In::RayPayloadKHR
+                | In::IncomingRayPayloadKHR
+                | In::HitAttributeKHR
+                | In::ShaderRecordBufferKHR
+                | In::CallableDataKHR
+                | In::IncomingCallableDataKHR
+                | In::HitObjectAttributeNV
+                | In::HitObjectAttributeEXT
+                | In::PhysicalStorageBuffer
+                | In::TaskPayloadWorkgroupEXT
+                | In::NodePayloadAMDX
+                | In::TileImageEXT
+                | In::TileAttachmentQCOM
+        )
+    } else {
+        !storage.is_among(&[In::CrossWorkgroup, In::Generic, In::AtomicCounter])
     };
-    require!(cx, is_known || !cx.is_vulkan(), VulkanStorageClass, storage);
+    require!(cx, is_known | !cx.is_vulkan(), VulkanStorageClass, storage);
     Ok(())
 }
 

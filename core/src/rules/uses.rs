@@ -92,7 +92,7 @@ fn function(cx: &Context, user: &Inst, traits: Traits, id: Id) -> Check {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn is_distant(cx: &Context, def: Def) -> bool {
     let body = &cx.body;
-    is_within(def, body.earlier.get())
+    seldom!(is_within(def, body.earlier.get()))
         && (is_within(def, body.earlier_blocks.get()) || is_within(def, body.earlier_functions.get()))
 }
 
@@ -111,7 +111,8 @@ pub(crate) fn distant(cx: &Context, id: Id) -> Check {
     }
 }
 
-/// Follows up the watched and the distant among the first operands of an instruction that is otherwise checked.
+/// Follows up the watched and the distant among the last of the ids that the pass checks, in an instruction that is
+/// otherwise checked.
 #[inline(never)]
 pub(crate) fn track(cx: &Context, ids: &[Id]) -> Check {
     let quick = &cx.quickly();
@@ -126,14 +127,18 @@ pub(crate) fn track(cx: &Context, ids: &[Id]) -> Check {
             _ => false,
         }
     });
-    if is_done { Ok(()) } else { track_unusual(cx, ids) }
+    if is_done { Ok(()) } else { track_unusual(cx) }
 }
 
+#[cold]
 #[inline(never)]
-fn track_unusual(cx: &Context, ids: &[Id]) -> Check {
+fn track_unusual(cx: &Context) -> Check {
     let inst = &cx.inst_at(cx.at.get());
-    let traits = Plan::of(inst.op).traits;
-    ids.iter().enumerate().try_for_each(|(index, &id)| operands::id(cx, inst, traits, index, id))
+    let plan = Plan::of(inst.op);
+    plan.ids_of(inst.operands)
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, &id)| operands::id(cx, inst, plan.traits, index, id))
 }
 
 /// A use of a result from an earlier block. Dominance is tested at the function's end.

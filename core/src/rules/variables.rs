@@ -2,7 +2,7 @@
 
 use super::memory::{explicit_layout, heaps};
 use super::prelude::*;
-use super::{decorations, functions, types};
+use super::{decorations, functions, operands, types};
 use {Capability as Has, StorageClass as In};
 
 rules! {
@@ -50,8 +50,20 @@ const UNUSUAL: Holds = UNUSUAL_LOCALLY
 #[inline(always)]
 pub(crate) fn variable<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let [storage] = inst.args();
+    // The pointer type has had its storage class checked.
+    if inst.operands.len() != 1 || storage != inst.ty.storage.0 {
+        rare!(cx, unusual_operands(cx, &{ *inst })?);
+    }
     require!(cx, inst.ty.op == Op::TypePointer, VariableHasPointerType, inst.ty, Op::TypePointer, storage);
     declare(cx, inst, inst.ty.element(), inst.arg(1))
+}
+
+#[inline(never)]
+fn unusual_operands(cx: &Context, inst: &Inst) -> Check {
+    let ([storage], count) = (inst.args(), inst.operands.len());
+    operands::exactly(cx, inst, count.clamp(1, 2))?;
+    operands::enumerant(cx, Kind::StorageClass, storage)?;
+    operands::ids(cx, inst, Traits::DECODES_ITSELF, 1)
 }
 
 pub(crate) fn untyped_variable<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
@@ -82,6 +94,7 @@ fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>, data: &'a Type<'a>, initialize
     let [storage] = inst.args();
     let (storage, limits) = (In(storage), &cx.options.limits);
     if let Some(initializer) = initializer {
+        core::hint::cold_path();
         initialized(cx, inst.result, storage, data, initializer)?;
     }
     let is_local = cx.is_in(Place::VARIABLES);
@@ -93,19 +106,23 @@ fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>, data: &'a Type<'a>, initialize
     cx.variables.local_count.update(|count| count + 1);
     let limit = limits.local_variables;
     require!(cx, cx.variables.local_count.get() <= limit, LocalVariablesWithinLimit, limit);
-    if data.reaches.has(UNUSUAL_LOCALLY) || data.op == Op::TypeStruct { unusual_local(cx, inst, data) } else { Ok(()) }
+    if seldom!(data.reaches.has(UNUSUAL_LOCALLY) || data.op == Op::TypeStruct) {
+        unusual_local(cx, inst.result, data)
+    } else {
+        Ok(())
+    }
 }
 
 #[inline(never)]
-fn unusual_local<'a>(cx: &Context<'a>, inst: &Inst, data: &Type<'a>) -> Check {
+fn unusual_local<'a>(cx: &Context<'a>, id: Id, data: &Type<'a>) -> Check {
     if data.reaches.has(UNUSUAL) {
-        contents(cx, inst.result, In::Function, data)?;
+        contents(cx, id, In::Function, data)?;
     }
     if !cx.is_vulkan() {
         return Ok(());
     }
-    invariant_members(cx, inst.result, data)?;
-    explicit_layout::variable(cx, inst.result, In::Function, data)
+    invariant_members(cx, id, data)?;
+    explicit_layout::variable(cx, id, In::Function, data)
 }
 
 #[inline(always)]
@@ -120,15 +137,18 @@ fn global<'a>(cx: &Context<'a>, id: Id, storage: StorageClass, data: &'a Type<'a
     cx.add_global(id, storage, data)?;
     let limit = cx.options.limits.global_variables;
     require!(cx, cx.variables.globals.len() <= limit, GlobalVariablesWithinLimit, limit);
-    match storage {
-        In::Generic | In::PhysicalStorageBuffer => fail!(cx, VariableStorageExists, storage),
-        In::Input | In::Output => {}
-        _ if cx.is_vulkan() => invariant_members(cx, id, data)?,
-        _ => {}
+    if seldom!(data.op == Op::TypeStruct) && !matches!(storage, In::Input | In::Output) && cx.is_vulkan() {
+        invariant_members(cx, id, data)?;
     }
-    if data.reaches.has(UNUSUAL) {
-        contents(cx, id, storage, data)?;
+    if seldom!(storage == In::Generic || !storage.is_core()) {
+        unusual_storage(cx, id, storage, data)?;
     }
+    if seldom!(data.reaches.has(UNUSUAL)) { contents(cx, id, storage, data) } else { Ok(()) }
+}
+
+#[inline(never)]
+fn unusual_storage(cx: &Context, id: Id, storage: StorageClass, data: &Type) -> Check {
+    require!(cx, !matches!(storage, In::Generic | In::PhysicalStorageBuffer), VariableStorageExists, storage);
     if matches!(storage, In::TileImageEXT | In::TileAttachmentQCOM) { tile(cx, id, storage, data) } else { Ok(()) }
 }
 

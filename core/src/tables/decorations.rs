@@ -132,7 +132,11 @@ impl Decorations<'_> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn has(&self, cx: &Context, kind: Decoration) -> bool {
-        self.may_have(&[kind]) && (Kinds::of(kind).0 < 1 << EXACT || self.find(cx, kind).is_some())
+        if Kinds::of(kind).0 < 1 << EXACT {
+            self.may_have(&[kind])
+        } else {
+            seldom!(self.may_have(&[kind])) && self.find(cx, kind).is_some()
+        }
     }
 
     /// The first parameter of that decoration.
@@ -149,6 +153,7 @@ impl Decorations<'_> {
             }
             next = link.next;
         }
+        core::hint::cold_path();
         self.find(cx, kind).map(|applied| applied.value())
     }
 
@@ -255,10 +260,10 @@ impl<'a> Context<'a> {
         self.decorated(self.def(id)).map_or(Decorations::NONE, |row| row.members.get())
     }
 
-    /// The kinds that a record has, unless its members have any.
+    /// A record's own decorations and those of its members, unless it has none.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn all_kinds(&self, def: Def<'a>) -> Option<Kinds> {
-        self.decorated(def).filter(|row| row.members.get().is_empty()).map(|row| row.own.get().summary)
+    pub fn all_decorations(&self, def: Def<'a>) -> Option<[Decorations<'a>; 2]> {
+        self.decorated(def).map(|row| [row.own.get(), row.members.get()])
     }
 
     #[cfg_attr(feature = "fast", inline(always))]

@@ -42,6 +42,7 @@ impl Modes {
 #[derive(Default)]
 pub(crate) struct Function<'a> {
     pub id: Id,
+    pub ty: Cell<Option<&'a Type<'a>>>,
     /// Those of all entry points that name it together, as they share their execution modes.
     pub conditions: Cell<Conditions>,
     /// In halves, because the arena does not align for a `u128`.
@@ -63,7 +64,13 @@ pub(crate) struct Function<'a> {
     pub shortcut: Cell<Option<&'a Function<'a>>>,
 }
 
-impl Function<'_> {
+impl<'a> Function<'a> {
+    /// `Type::NONE` until it is defined.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub fn ty(&self) -> &'a Type<'a> {
+        self.ty.get().unwrap_or(&Type::NONE)
+    }
+
     pub fn is_entry(&self) -> bool {
         self.conditions.get() != Conditions::NONE
     }
@@ -106,7 +113,7 @@ pub(crate) struct Functions<'a> {
     /// The constant that is decorated WorkgroupSize, or zero.
     pub workgroup_size: Cell<Id>,
     pub has_local_size_id: Cell<bool>,
-    /// Those of all entry points together. Known from the end of the execution modes.
+    /// Those of all entry points together, and those that an execution mode has ended.
     pub conditions: Cell<Conditions>,
     /// The callees of each function in turn.
     pub calls: List<'a, Id>,
@@ -143,6 +150,7 @@ pub(crate) struct DistantUse {
 
 /// The function being read. Its lists are reused for the next.
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Body<'a> {
     /// The start and length of the offsets of earlier functions.
     pub earlier_functions: Cell<(u32, u32)>,
@@ -179,9 +187,7 @@ impl<'a> Context<'a> {
     /// The type of a defined function, or `Type::NONE`.
     #[inline]
     pub fn function_type(&self, id: Id) -> &'a Type<'a> {
-        let def = self.def(id);
-        let ty = self.words.get(def.offset as usize + 4).filter(|_| def.op == Op::Function);
-        ty.map_or(&Type::NONE, |&ty| self.ty(ty))
+        self.function(id).map_or(&Type::NONE, Function::ty)
     }
 
     /// The function's row, which is made if it has none. The id must have a record.

@@ -1,8 +1,8 @@
 //! One 16-byte record for each id.
 
 use super::decorations::Decorated;
-use super::{Context, Type};
-use crate::arena::{Check, Handle, Map, Slot};
+use super::{Context, Manner, Type};
+use crate::arena::{Check, Handle, Slot};
 use crate::decode::{Id, Traits};
 use crate::grammar::Op;
 use core::cell::Cell;
@@ -10,7 +10,7 @@ use core::cell::Cell;
 flags! {
     Flags: u16 {
         UNDEFINED = 0,
-        /// Named before its definition.
+        /// Named, and not yet defined.
         MENTIONED = 1,
         /// The record's slot holds its decorations.
         DECORATED = 2,
@@ -25,6 +25,8 @@ flags! {
         STORAGE_ONLY = 8,
         /// A pointer that only the instructions of section 2.16.1 may take and give.
         LOGICAL_POINTER = 9,
+        /// Undefined, and within the bound.
+        VACANT = 10,
         /// A global that some entry point could not use.
         STAGE_BOUND = 14,
         /// A global made from a variable, or from something stage-bound.
@@ -45,43 +47,35 @@ pub(crate) struct Def<'a> {
     pub slot: Slot<'a, Decorated<'a>>,
 }
 
-pub(crate) struct Records<'a> {
-    /// Holds every record if the bound is too sparse for a table, and else none.
-    sparse: Map<'a, Def<'a>>,
-    /// The record of an id that nothing has named.
-    undefined: Cell<Def<'a>>,
-    pub bound: u32,
-    /// How many ids are mentioned but not yet defined.
-    pub pending: Cell<u32>,
-}
-
-impl<'a> Records<'a> {
+impl<'a> Def<'a> {
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn new(ty: Handle<'a, Type<'a>>, bound: u32) -> Self {
-        let blank = Def { offset: 0, op: Op::Nop, flags: Flags::UNDEFINED, ty, slot: Slot::number(0) };
-        Self { sparse: Map::default(), undefined: Cell::new(blank), bound, pending: Cell::new(0) }
-    }
-
-    #[cfg_attr(feature = "fast", inline(always))]
-    pub fn blank(&self) -> Cell<Def<'a>> {
-        self.undefined.clone()
+    pub(super) fn blank(ty: Handle<'a, Type<'a>>) -> Self {
+        Self { offset: 0, op: Op::Nop, flags: Flags::UNDEFINED | Flags::VACANT, ty, slot: Slot::number(0) }
     }
 }
 
 impl<'a> Context<'a> {
     #[cfg_attr(feature = "fast", inline(always))]
     pub(super) fn prepare_records(&self) -> Check {
-        // Zero can never be defined, so it is not `fresh_record`.
-        self.mark(0, Flags::NAMED);
-        if self.has_sparse_ids { self.records.sparse.prepare(&self.arena, self.words.len() / 3) } else { Ok(()) }
+        self.arena.row_or_first(0).update(|def| Def { flags: Flags::UNDEFINED, ..def });
+        if seldom!(self.has_sparse_ids()) {
+            self.sparse_records.prepare(&self.arena, self.words.len() / 3)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn has_sparse_ids(&self) -> bool {
+        self.manner == Manner::Sparse
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        match self.arena.table().get(id as usize) {
+        match self.arena.rows().get(id as usize) {
             None => {
                 core::hint::cold_path();
-                if self.has_sparse_ids { self.sparse_cell(id) } else { None }
+                if self.has_sparse_ids() { self.sparse_cell(id) } else { None }
             }
             cell => cell,
         }
@@ -90,29 +84,29 @@ impl<'a> Context<'a> {
     #[cold]
     #[inline(never)]
     fn sparse_cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        self.records.sparse.get(id.into())
+        self.sparse_records.get(id.into())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sparse_cell_or_first(&self, id: Id) -> &'a Cell<Def<'a>> {
+        self.sparse_cell(id).unwrap_or(self.arena.row_or_first(0))
     }
 
     /// The record to write to. `None` if the id is outside the bound, or if the scratch has run out.
+    /// That of zero is never `VACANT`.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        match self.arena.table().get(id as usize) {
-            _ if id == 0 => None,
-            None if self.has_sparse_ids => self.sparse_record(id),
+        match self.arena.rows().get(id as usize) {
+            None if self.has_sparse_ids() => self.sparse_record(id),
             cell => cell,
         }
-    }
-
-    /// The record of an id that can be defined, if nothing has named it and the table is not sparse.
-    #[cfg_attr(feature = "fast", inline(always))]
-    pub fn fresh_record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        self.arena.table().get(id as usize).filter(|record| record.get().flags == Flags::UNDEFINED)
     }
 
     /// [`Self::def`]. A quick context gives up at an id beyond the table, which spares later look-ups that test.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn operand(&self, id: Id) -> Check<Def<'a>> {
-        if id as usize >= self.arena.table().len() {
+        if seldom!(id as usize >= self.arena.rows().len()) {
             self.leave_quick()?;
         }
         Ok(self.def(id))
@@ -121,14 +115,31 @@ impl<'a> Context<'a> {
     #[cold]
     #[inline(never)]
     fn sparse_record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        (id < self.records.bound)
-            .then(|| self.records.sparse.entry(&self.arena, id.into(), self.records.undefined.get()).ok())?
+        let blank = Def::blank(self.arena.lead());
+        (id != 0 && id < self.bound).then(|| self.sparse_records.entry(&self.arena, id.into(), blank).ok())?
     }
 
     /// Any word may be looked up: one that names nothing gives an undefined record.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn def(&self, id: Id) -> Def<'a> {
-        self.cell(id).unwrap_or(&self.records.undefined).get()
+        if id as usize >= self.arena.rows().len() {
+            core::hint::cold_path();
+            if self.has_sparse_ids() {
+                return self.sparse_cell_or_first(id).get();
+            }
+        }
+        self.arena.row_or_first(id).get()
+    }
+
+    /// Whether any id may be `MENTIONED`.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub fn may_await_ids(&self) -> bool {
+        self.has_sparse_ids()
+            || self
+                .arena
+                .groups()
+                .iter()
+                .any(|group| group.iter().fold(Flags::NONE, |all, def| all | def.get().flags).has(Flags::MENTIONED))
     }
 
     /// The opcode that defines the id.

@@ -21,8 +21,8 @@ pub(crate) use sources::SourcePiece;
 pub(crate) use types::{Holds, Measure, Pairing, Type};
 pub(crate) use variables::Variable;
 
-use crate::arena::{Arena, Check, Front, List, Stop};
-use crate::decode::{Header, Place};
+use crate::arena::{Arena, Check, Front, List, Map, Room, Stop};
+use crate::decode::{Header, Id, Place};
 use crate::{Api, Options};
 use core::cell::Cell;
 
@@ -32,21 +32,36 @@ use core::cell::Cell;
 pub(crate) struct Context<'a> {
     pub words: &'a [u32],
     /// It starts with the type of what has none, the state, and a record for each id unless they are sparse.
-    pub arena: Front<'a, Type<'a>, State<'a>, Cell<Def<'a>>>,
-    pub has_sparse_ids: bool,
-    is_quick: bool,
+    /// That of zero, which is never defined, also stands for every id beyond the table.
+    pub arena: Front<'a, Type<'a>, State<'a>, Def<'a>>,
+    manner: Manner,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    Ordinary,
+    /// The id bound is too sparse for a table.
+    Sparse,
+    /// See [`Context::quickly`].
+    Quick,
+}
+
+/// What every instruction needs comes first, as small offsets make for short code.
+#[repr(C)]
 pub(crate) struct State<'a> {
-    pub options: &'a Options,
-    api: Api,
-    minor: u8,
     /// The offset of the instruction that a broken rule is reported at.
     pub at: Cell<u32>,
     pub place: Cell<Place>,
-    pub module: module::Module,
-    pub records: ids::Records<'a>,
+    /// The sections that leave something to do when they end.
+    pub unsettled: Cell<Place>,
+    api: Api,
+    minor: u8,
+    pub options: &'a Options,
     pub body: functions::Body<'a>,
+    pub module: module::Module,
+    pub bound: u32,
+    /// Holds every record if the bound is too sparse for a table, and else none.
+    sparse_records: Map<'a, Def<'a>>,
     pub functions: functions::Functions<'a>,
     pub variables: variables::Variables<'a>,
     pub types: types::Types<'a>,
@@ -56,8 +71,24 @@ pub(crate) struct State<'a> {
     pub at_end: List<'a, u32>,
     pub source_pieces: List<'a, SourcePiece<'a>>,
     pub verdict: verdict::Verdict,
+    rooms: Rooms<'a>,
     #[cfg(feature = "admission")]
     pub specializer: Cell<Option<&'a dyn Specializer<'a>>>,
+}
+
+/// Most modules need these lists, and a quick context cannot start one.
+#[derive(Default)]
+struct Rooms<'a> {
+    functions: Room<&'a Function<'a>, 8>,
+    entry_points: Room<EntryPoint<'a>, 2>,
+    calls: Room<Id, 8>,
+    globals: Room<&'a Variable<'a>, 16>,
+    uses: Room<Id, 16>,
+    blocks: Room<Block, 16>,
+    edges: Room<Id, 32>,
+    distant_uses: Room<DistantUse, 8>,
+    after_globals: Room<u32, 16>,
+    at_end: Room<u32, 8>,
 }
 
 impl<'a> core::ops::Deref for Context<'a> {
@@ -80,14 +111,16 @@ impl<'a> Context<'a> {
     ) -> Check<Self> {
         // Compact ids come to about one in four words. A far larger bound would waste the scratch.
         let has_sparse_ids = header.bound as usize > header.words.max(640);
-        let state = |no_type| State {
+        let state = || State {
             options,
             api: options.env.api(),
             minor: header.minor,
             at: Cell::new(0),
             place: Cell::new(Place::CAPABILITIES),
             module: Default::default(),
-            records: ids::Records::new(no_type, header.bound),
+            bound: header.bound,
+            sparse_records: Default::default(),
+            unsettled: Cell::new(Place::MEMORY_MODEL),
             body: Default::default(),
             functions: Default::default(),
             variables: Default::default(),
@@ -96,25 +129,29 @@ impl<'a> Context<'a> {
             at_end: Default::default(),
             source_pieces: Default::default(),
             verdict: Default::default(),
+            rooms: Default::default(),
             #[cfg(feature = "admission")]
             specializer: Cell::new(None),
         };
-        let dense = if has_sparse_ids { 0 } else { header.bound as usize };
-        let arena = Front::new(arena, Type::NONE, state, dense, |state| state.records.blank())?;
-        let cx = Self { words: words()?, arena, has_sparse_ids, is_quick: false };
-        cx.prepare_records()?;
-        // Nearly every module needs these lists, and a quick context cannot start one.
-        cx.functions.all.start(&arena, 8)?;
-        cx.functions.entry_points.start(&arena, 2)?;
-        cx.variables.globals.start(&arena, 16)?;
-        cx.variables.uses.start(&arena, 16)?;
-        cx.body.blocks.start(&arena, 8)?;
-        cx.body.edges.start(&arena, 16)?;
-        cx.body.distant_uses.start(&arena, 8)?;
-        cx.after_globals.start(&arena, 16)?;
+        let (dense, manner) = if has_sparse_ids { (0, Manner::Sparse) } else { (header.bound, Manner::Ordinary) };
+        let arena = Front::new(arena, Type::NONE, state, dense, Def::blank)?;
+        let cx = Self { words: &[], arena, manner };
+        let rooms = &arena.header().rooms;
+        cx.functions.all.start_in(&rooms.functions);
+        cx.functions.entry_points.start_in(&rooms.entry_points);
+        cx.functions.calls.start_in(&rooms.calls);
+        cx.variables.globals.start_in(&rooms.globals);
+        cx.variables.uses.start_in(&rooms.uses);
+        cx.body.blocks.start_in(&rooms.blocks);
+        cx.body.edges.start_in(&rooms.edges);
+        cx.body.distant_uses.start_in(&rooms.distant_uses);
+        cx.after_globals.start_in(&rooms.after_globals);
+        cx.at_end.start_in(&rooms.at_end);
         cx.body.block.set(NO_BLOCK);
         cx.module.open_gates.insert(0);
         cx.verdict.grant(options.work_budget.unwrap_or(64 * header.words as u64 + (1 << 20)));
+        let cx = Self { words: words()?, ..cx };
+        cx.prepare_records()?;
         Ok(cx)
     }
 
@@ -123,12 +160,17 @@ impl<'a> Context<'a> {
     /// What is left once that is inlined is a function with no calls, and so with nothing to save or spill.
     #[inline(always)]
     pub fn quickly(&self) -> Self {
-        Self { has_sparse_ids: false, is_quick: true, ..*self }
+        Self { manner: Manner::Quick, ..*self }
     }
 
     #[inline(always)]
     pub fn is_quick(&self) -> bool {
-        cfg!(feature = "fast") && self.is_quick
+        cfg!(feature = "fast") && self.manner == Manner::Quick
+    }
+
+    #[inline(always)]
+    pub fn is_ordinary(&self) -> bool {
+        self.manner == Manner::Ordinary
     }
 
     #[inline(always)]
@@ -139,15 +181,21 @@ impl<'a> Context<'a> {
     /// Appends to a list in the scratch, and returns the new index.
     #[inline(always)]
     pub fn push<T: Copy + 'a>(&self, list: &List<'a, T>, value: T) -> Check<u32> {
-        if list.is_full() {
+        if seldom!(list.is_full()) {
             self.leave_quick()?;
         }
         list.push(&self.arena, value)
     }
 
+    #[inline(always)]
+    pub fn settle_after(&self, section: Place) {
+        self.unsettled.update(|sections| sections | section);
+    }
+
     /// Queues the current instruction for `rules::dispatch::after_globals`.
     #[inline]
     pub fn check_after_globals(&self) -> Check {
+        self.settle_after(Place::GLOBALS);
         self.push(&self.after_globals, self.at.get()).map(drop)
     }
 

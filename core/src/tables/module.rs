@@ -15,16 +15,22 @@ impl<const WORDS: usize> Default for Bits<WORDS> {
 }
 
 impl<const WORDS: usize> Bits<WORDS> {
+    /// Callers stay within the set. The remainder spares a test where its size allows.
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn word(&self, bit: u16) -> Option<&Cell<u32>> {
+        self.0.get(usize::from(bit / 32) % WORDS.next_power_of_two())
+    }
+
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn has(&self, bit: u16) -> bool {
-        self.0.get(usize::from(bit / 32)).is_some_and(|word| word.get() & 1 << (bit % 32) != 0)
+        self.word(bit).is_some_and(|word| word.get() & 1 << (bit % 32) != 0)
     }
 
     /// Returns whether the bit is new.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn insert(&self, bit: u16) -> bool {
         let mask = 1 << (bit % 32);
-        self.0.get(usize::from(bit / 32)).is_some_and(|word| word.replace(word.get() | mask) & mask == 0)
+        self.word(bit).is_some_and(|word| word.replace(word.get() | mask) & mask == 0)
     }
 }
 
@@ -32,11 +38,10 @@ impl<const WORDS: usize> Bits<WORDS> {
 pub(crate) struct Module {
     pub capabilities: Bits<{ Capability::COUNT.div_ceil(32) }>,
     /// The gates that are known to be open.
-    pub open_gates: Bits<{ Gate::COUNT.div_ceil(32) }>,
+    pub open_gates: Bits<{ (Gate::COUNT + 1).div_ceil(32).next_power_of_two() }>,
     pub extensions: Bits<{ Extension::COUNT.div_ceil(32) }>,
-    /// Whether a capability is declared that only an extension can make valid.
-    pub awaits_extensions: Cell<bool>,
     pub addressing: Cell<AddressingModel>,
+    pub limits_pointers: Cell<bool>,
     pub memory_model: Cell<Option<MemoryModel>>,
     /// The width of bindless handles, or zero.
     pub handle_width: Cell<u32>,
@@ -117,24 +122,22 @@ impl Context<'_> {
     /// Whether the rules of logical pointers apply.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn limits_pointers(&self) -> bool {
-        self.has_logical_pointers() && !self.relaxes_logical_pointers()
+        self.module.limits_pointers.get()
     }
 
     /// Whether a pointer into the storage class can be a variable pointer.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn can_vary(&self, storage: StorageClass) -> bool {
-        match storage {
-            StorageClass::StorageBuffer => self.has_variable_pointers(),
-            StorageClass::Workgroup => self.has(Capability::VariablePointers),
-            _ => false,
-        }
+        seldom!(self.has_variable_pointers())
+            && (storage == StorageClass::StorageBuffer
+                || storage == StorageClass::Workgroup && self.has(Capability::VariablePointers))
     }
 
     /// Whether Vulkan refuses layout decorations on all data in the storage class.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn forbids_layout(&self, storage: StorageClass) -> bool {
-        storage == StorageClass::UniformConstant
-            || matches!(storage, StorageClass::Function | StorageClass::Private) && self.minor() > 4
+        storage.is_among(&[StorageClass::UniformConstant])
+            | storage.is_among(&[StorageClass::Function, StorageClass::Private]) & (self.minor() > 4)
     }
 
     #[cfg_attr(feature = "fast", inline(always))]

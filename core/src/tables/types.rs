@@ -110,7 +110,7 @@ pub(crate) struct Types<'a> {
     /// The offsets of what may be declared only once, by a hash of the declaration.
     unique: Map<'a, u32>,
     /// A bit for the hash of each such type. Most modules never set one twice, and so need no map.
-    pub hashes: super::module::Bits<16>,
+    pub hashes: super::module::Bits<32>,
     /// The offset of the latest such type that is not in the map. Its slot has that of the one before.
     pub unmapped: Cell<u32>,
     /// The first array or struct of each logical shape, by a hash of the shape and by each id that has it.
@@ -366,7 +366,8 @@ impl<'a> Context<'a> {
     /// Works out the type that an instruction declares. Its rule checks the operands afterwards.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn describe_type(&self, inst: &Inst<'a>) -> Check<Type<'a>> {
-        let decorations = self.decorations(inst.result);
+        // A quick context has given up at a type that is decorated, or that was a forward pointer.
+        let decorations = if self.is_quick() { Decorations::NONE } else { self.decorations(inst.result) };
         let mut ty = Type { id: inst.result, op: inst.op, operands: inst.operands, decorations, ..Type::NONE };
         let [first, second] = inst.args();
         use Decoration as Is;
@@ -404,10 +405,11 @@ impl<'a> Context<'a> {
             }
             Op::TypeStruct => {
                 (ty.class, ty.count) = (bare(Class::STRUCT), inst.operands.len() as u32);
-                let on_members = |kinds| self.member_decorations(inst.result).may_have(kinds);
+                let all = self.member_decorations(inst.result);
+                let on_members = |kinds| all.may_have(kinds);
                 let interpolations = &[Is::Flat, Is::NoPerspective, Is::Patch, Is::Centroid, Is::Sample];
                 ty.holds = Holds::BLOCK.when(ty.is_block())
-                    | Holds::LAID_OUT.when(self.member_decorations(inst.result).kinds().has(LAYOUT))
+                    | Holds::LAID_OUT.when(all.kinds().has(LAYOUT))
                     | Holds::BUILT_IN.when(on_members(&[Is::BuiltIn]))
                     | Holds::LOCATED_MEMBER.when(on_members(&[Is::Location]))
                     | Holds::INTERPOLATED_MEMBER.when(on_members(interpolations));
@@ -426,19 +428,19 @@ impl<'a> Context<'a> {
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
                 let pointee = self.ty(second);
                 (ty.class, ty.storage, ty.element) = (bare(Class::POINTER), StorageClass(first), Some(pointee));
-                ty.holds =
-                    pointer_holds(ty.storage) | (pointee.holds & Holds::LAID_OUT).when(self.forbids_layout(ty.storage));
+                let is_stray = self.forbids_layout(ty.storage) & pointee.holds.has(Holds::LAID_OUT);
+                ty.holds = pointer_holds(ty.storage) | Holds::LAID_OUT.when(is_stray);
                 if ty.holds.has(Holds::LOGICAL_POINTER) && self.limits_pointers() {
                     ty.holds |= Holds::FIXED_POINTER.when(!self.can_vary(ty.storage));
                     ty.value_flags = Flags::LOGICAL_POINTER;
                 }
                 // Only OpTypeForwardPointer makes an id a type before its declaration.
-                ty.reaches = pointee.reaches.when(!self.is(inst.result, Flags::TYPE));
+                ty.reaches = pointee.reaches.when(self.is_quick() || !self.is(inst.result, Flags::TYPE));
             }
             Op::TypeFunction => {
                 ty.opaque(Class::OTHER_SHAPE, Holds::NONE);
                 ty.element = Some(self.ty(first));
-                ty.reaches = self.members(&ty).fold(Holds::NONE, |all, part| all | part.reaches);
+                ty.reaches = inst.from(1).iter().fold(self.ty(first).reaches, |all, &part| all | self.ty(part).reaches);
             }
             _ => self.describe_opaque(&mut ty),
         }
@@ -449,7 +451,7 @@ impl<'a> Context<'a> {
             ty.holds |= Holds::LAID_OUT;
         }
         ty.reaches |= ty.holds;
-        if ty.reaches.has(Holds::SMALL) && !ty.is(Class::POINTER) {
+        if seldom!(ty.reaches.has(Holds::SMALL)) && !ty.is(Class::POINTER) {
             ty.value_flags = (Flags::STORAGE_ONLY | Flags::WATCHED).when(ty.reaches.has(self.storage_only()));
         }
         Ok(ty)

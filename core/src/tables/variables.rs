@@ -1,6 +1,6 @@
 //! Module-scope variables, and which functions use them.
 
-use super::{Context, Decorations, Flags, Type};
+use super::{Context, Decorations, Type};
 use crate::arena::{Check, List, Map};
 use crate::decode::Id;
 use crate::grammar::StorageClass;
@@ -56,7 +56,7 @@ impl<'a> Context<'a> {
             offset: self.at.get(),
             storage,
             // A forward pointer has its pointee by now.
-            data: if data.op == crate::grammar::Op::TypePointer { self.ty(data.id) } else { data },
+            data: if seldom!(data.op == crate::grammar::Op::TypePointer) { self.ty(data.id) } else { data },
             decorations: self.decorations(id),
             used_by: Cell::default(),
             is_used: Cell::new(false),
@@ -64,7 +64,6 @@ impl<'a> Context<'a> {
             listed_by: Cell::new(0),
         })?;
         self.set_slot(id, self.push(&self.variables.globals, variable)?);
-        self.mark(id, Flags::WATCHED);
         Ok(variable)
     }
 }

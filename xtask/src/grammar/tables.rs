@@ -87,7 +87,7 @@ pub fn write(kinds: &[Kind], extensions: &[&str]) -> Result<String> {
     let capabilities =
         kinds.iter().find(|kind| kind.name == "Capability").context("the grammar has no capabilities")?;
     let mut gates = IndexSet::from([Gate { first: 0, last: u8::MAX, capabilities: vec![], extensions: vec![] }]);
-    let mut lists = IndexSet::from([vec![], vec!["one(Kind::LiteralInteger)".to_string()]]);
+    let mut lists = IndexSet::<_>::from_iter((0..4).map(|count| vec!["one(Kind::LiteralInteger)".to_string(); count]));
     let (mut tables, mut entries, mut entry_names, mut aliases) = (vec![], vec![], vec![], vec![]);
     for kind in kinds {
         tables.push(format!(

@@ -67,7 +67,8 @@ fn sites<'r>(cx: &'r Context, id: Id, own: Decorations, data: &'r Type<'r>) -> C
         let built_in = BuiltIn(block.member_decorations(index).value(cx, Decoration::BuiltIn)?);
         Some(Site { built_in, id: block.id, ty: cx.member(block, index), owner: Some(block) })
     };
-    Ok(own.into_iter().chain((0..block.count).filter_map(member)))
+    let (mut own, mut members) = (own, (0..block.count).filter_map(member));
+    Ok(core::iter::from_fn(move || own.take().or_else(|| members.next())))
 }
 
 /// What a variable holds, a pointer type points to, or a constant or a struct is.
@@ -78,10 +79,10 @@ fn data<'a>(cx: &Context<'a>, id: Id) -> (&'a Type<'a>, StorageClass) {
 
 /// For each decorated definition.
 #[inline(always)]
-pub(crate) fn defined(cx: &Context, inst: &Inst) -> Check {
-    let has_built_ins = inst.op == Op::TypeStruct && inst.ty.holds.has(Holds::BUILT_IN)
-        || cx.is_decorated(inst.result, Decoration::BuiltIn);
-    if has_built_ins && inst.op != Op::DecorationGroup { declared(cx, inst.result) } else { Ok(()) }
+pub(crate) fn defined(cx: &Context, inst: &Inst, [own, members]: [Decorations; 2]) -> Check {
+    let has_built_ins =
+        inst.op == Op::TypeStruct && members.has(cx, Decoration::BuiltIn) || own.has(cx, Decoration::BuiltIn);
+    if seldom!(has_built_ins) && inst.op != Op::DecorationGroup { declared(cx, inst.result) } else { Ok(()) }
 }
 
 #[inline(never)]

@@ -29,18 +29,19 @@ const EXCLUSIVE: &Pairs = &[
 const EXCLUSIVE_ON_MEMBERS: &Pairs =
     &[(Decoration::RowMajor, Decoration::ColMajor), (Decoration::Offset, Decoration::OffsetIdEXT)];
 
-/// Judges the decorations of an instruction's result.
+/// These may not suit the others on their target.
+const CHOOSY: Kinds = kinds!(BufferBlock | Aliased | AliasedPointer | Coherent | Volatile).or(Kinds::IRREGULAR);
+const CHOOSY_ON_MEMBERS: Kinds =
+    kinds!(RowMajor | OffsetIdEXT | Coherent | Volatile | Component).or(NEVER_ON_MEMBERS).or(Kinds::IRREGULAR);
+
+/// Judges the decorations of an instruction's result, and those of its members.
 #[inline(always)]
-pub(crate) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
-    let (own, members) = (cx.decorations(inst.result), cx.member_decorations(inst.result));
-    let unusual = kinds!(BufferBlock | Aliased | AliasedPointer | Coherent | Volatile) | Kinds::IRREGULAR;
-    if own.kinds().has(unusual) {
+pub(crate) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>, [own, members]: [Decorations<'a>; 2]) -> Check {
+    if seldom!(own.kinds().has(CHOOSY)) {
         together(cx, inst.result, own, EXCLUSIVE)?;
     }
-    let unusual =
-        kinds!(RowMajor | OffsetIdEXT | Coherent | Volatile | Component) | NEVER_ON_MEMBERS | Kinds::IRREGULAR;
-    if members.kinds().has(unusual) || !members.is_empty() && inst.op != Op::TypeStruct {
-        each_member(cx, inst, members)?;
+    if seldom!(!members.is_empty() && (inst.op != Op::TypeStruct || members.kinds().has(CHOOSY_ON_MEMBERS))) {
+        each_member(cx, &{ *inst }, members)?;
     }
     if inst.op == Op::DecorationGroup { group(cx, inst.result, own) } else { targets::check(cx, inst, own) }
 }
@@ -48,9 +49,10 @@ pub(crate) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 /// Whether [`check`] would find nothing to judge in a result that is no type.
 #[inline(always)]
 pub(crate) fn suit_any_value<'a>(cx: &Context<'a>, def: Def<'a>) -> bool {
-    let free = kinds!(RelaxedPrecision | NonUniform)
-        | kinds!(NoContraction).when(!cx.any_entry_point(Conditions::FAST_MATH_DEFAULT));
-    def.op != Op::DecorationGroup && cx.all_kinds(def).is_some_and(|kinds| kinds.without(free) == Kinds::NONE)
+    let judged = (CHOOSY | targets::SELECTIVE | targets::CONDITIONAL)
+        .without(kinds!(NoContraction).when(!cx.any_entry_point(Conditions::FAST_MATH_DEFAULT)));
+    def.op != Op::DecorationGroup
+        && cx.all_decorations(def).is_some_and(|[own, members]| members.is_empty() && !own.kinds().has(judged))
 }
 
 fn op_at(cx: &Context, offset: u32) -> Op {

@@ -85,7 +85,7 @@ const ON_STRUCTS: Kinds = kinds!(Block | BufferBlock | GLSLShared | GLSLPacked |
 const WRAPS: Kinds = kinds!(NoSignedWrap | NoUnsignedWrap);
 
 /// The decorations that only some opcodes take.
-const SELECTIVE: Kinds = (ON_OBJECTS.or(ON_VARIABLES).or(ON_STRUCTS).or(WRAPS).or(MEMBERS_ONLY))
+pub(super) const SELECTIVE: Kinds = (ON_OBJECTS.or(ON_VARIABLES).or(ON_STRUCTS).or(WRAPS).or(MEMBERS_ONLY))
     .or(kinds!(SpecId | ArrayStride | Location | Component | CooperativeMatrixTransposeEXT));
 
 /// Those of them that the instruction takes.
@@ -113,46 +113,58 @@ fn taken_by(cx: &Context, inst: &Inst) -> Kinds {
     }
 }
 
+/// The decorations that have [`conditions`].
+pub(super) const CONDITIONAL: Kinds = kinds!(
+    Location
+        | Component
+        | Index
+        | Binding
+        | DescriptorSet
+        | InputAttachmentIndex
+        | Flat
+        | NoPerspective
+        | Centroid
+        | Sample
+        | PerVertexKHR
+        | Invariant
+        | BuiltIn
+        | NonWritable
+        | NonReadable
+        | Uniform
+        | UniformId
+        | FPRoundingMode
+        | FPFastMathMode
+        | NoContraction
+);
+
+/// Those whose conditions a storage class meets.
+#[inline(always)]
+fn usual_in(storage: StorageClass) -> Kinds {
+    kinds!(Location | Flat | NoPerspective | Centroid | Sample | Invariant)
+        .when(storage.is_among(&[In::Input, In::Output]))
+        | kinds!(Binding | DescriptorSet).when(storage.is_among(&[In::Uniform, In::UniformConstant, In::StorageBuffer]))
+}
+
 #[inline(always)]
 pub(super) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>) -> Check {
-    let mut strays = own.kinds() & kinds!(RelaxedPrecision).when(cx.is(inst.result, Flags::TYPE));
-    if own.kinds().has(SELECTIVE) {
-        strays |= (own.kinds() & SELECTIVE).without(taken_by(cx, inst));
-    }
+    let is_type = inst.op != Op::Variable && cx.is(inst.result, Flags::TYPE);
+    let strays = own.kinds() & (kinds!(RelaxedPrecision).when(is_type) | SELECTIVE.without(taken_by(cx, inst)));
     if strays != Kinds::NONE {
-        return strays.iter().try_for_each(|kind| misplaced(cx, inst, own, kind, &DecorationFitsTarget));
+        return each_misplaced(cx, &{ *inst }, own, strays);
     }
-    let usual = match inst.ty.storage {
-        In::Input | In::Output => kinds!(Location | Flat | NoPerspective | Centroid | Sample | Invariant),
-        In::Uniform | In::UniformConstant | In::StorageBuffer => kinds!(Binding | DescriptorSet),
-        _ => Kinds::NONE,
-    };
-    let with_conditions = kinds!(
-        Location
-            | Component
-            | Index
-            | Binding
-            | DescriptorSet
-            | InputAttachmentIndex
-            | Flat
-            | NoPerspective
-            | Centroid
-            | Sample
-            | PerVertexKHR
-            | Invariant
-            | BuiltIn
-            | NonWritable
-            | NonReadable
-            | Uniform
-            | UniformId
-            | FPRoundingMode
-            | FPFastMathMode
-            | NoContraction
-    );
-    for kind in (own.kinds() & with_conditions).without(usual).iter() {
-        conditions(cx, inst, own, kind)?;
+    let mut unusual = (own.kinds() & CONDITIONAL).without(usual_in(inst.ty.storage));
+    if !seldom!(unusual != Kinds::NONE) {
+        return Ok(());
     }
-    Ok(())
+    if inst.op == Op::Variable && own.value(cx, Is::BuiltIn) != Some(BuiltIn::WorkgroupSize.0) {
+        unusual = unusual.without(kinds!(BuiltIn));
+    }
+    unusual.iter().try_for_each(|kind| conditions(cx, &{ *inst }, own, kind))
+}
+
+#[cold]
+fn each_misplaced(cx: &Context, inst: &Inst, own: Decorations, strays: Kinds) -> Check {
+    strays.iter().try_for_each(|kind| misplaced(cx, inst, own, kind, &DecorationFitsTarget))
 }
 
 /// What a decoration asks of its target beyond the opcode.

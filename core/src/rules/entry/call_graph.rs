@@ -69,7 +69,7 @@ impl<'a> Reach<'a> {
         }
     }
 
-    #[inline(never)]
+    #[cfg_attr(feature = "fast", inline(always))]
     fn search(&mut self, cx: &Context<'a>, root: &'a Function<'a>) -> Check {
         let visit = cx.functions.visits.get();
         let enter = |function: &'a Function<'a>, caller| {
@@ -135,7 +135,7 @@ impl<'a> Context<'a> {
 /// Reports the first restriction that an entry point runs into.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn settle_restrictions(cx: &Context) -> Check {
-    if cx.functions.restrictions.is_empty() { Ok(()) } else { find_restricted(cx) }
+    if seldom!(!cx.functions.restrictions.is_empty()) { find_restricted(cx) } else { Ok(()) }
 }
 
 #[inline(never)]

@@ -54,16 +54,16 @@ pub(crate) fn has_shortcuts(cx: &Context) -> bool {
     cx.functions.entry_points.len() > 64
 }
 
-#[cfg_attr(feature = "fast", inline(always))]
+#[inline(never)]
 pub(crate) fn check_all(cx: &Context) -> Check {
-    if cx.is_vulkan() {
+    if seldom!(cx.has(Capability::PhysicalStorageBufferAddresses)) && cx.is_vulkan() {
         for variable in cx.variables.globals.iter().filter(|variable| variable.is_input_or_output()) {
             cx.at.set(variable.offset);
             require!(cx, !variable.data.reaches.has(Holds::BUFFER_ADDRESS), InterfaceHoldsNoAddress, variable.id);
         }
     }
     let has_batches = has_shortcuts(cx);
-    if has_batches {
+    if seldom!(has_batches) {
         let whole = Reach::of(cx, cx.functions.entry_points.iter().map(|entry| (entry.function, 0)))?;
         whole.check_recursion(cx)?;
         whole.make_shortcuts(cx);
@@ -80,13 +80,13 @@ pub(crate) fn check_all(cx: &Context) -> Check {
             let (users, (start, end)) = (function.reached_by.get(), function.globals.get());
             cx.spend((end - start) as usize)?;
             for variable in cx.variables.uses.range(start, end).filter_map(|id| cx.variable(id)) {
-                let unlisted = if cx.minor() >= 4 || variable.is_input_or_output() {
+                let unlisted = if (cx.minor() >= 4) | variable.is_input_or_output() {
                     users & !variable.listed_by.get()
                 } else {
                     0
                 };
                 let mut repeated = 0;
-                if variable.storage == StorageClass::PushConstant
+                if seldom!(variable.storage == StorageClass::PushConstant)
                     && cx.is_vulkan()
                     && !cx.has(Capability::PushConstantBanksNV)
                 {
@@ -96,7 +96,7 @@ pub(crate) fn check_all(cx: &Context) -> Check {
                     repeated = users & !earlier & have_push_constant;
                     have_push_constant |= users;
                 }
-                if let Some((entry, _)) = (unlisted | repeated != 0)
+                if let Some((entry, _)) = seldom!(unlisted | repeated != 0)
                     .then(|| entries().find(|(_, bit)| bit & (unlisted | repeated) != 0))
                     .flatten()
                 {
@@ -107,7 +107,9 @@ pub(crate) fn check_all(cx: &Context) -> Check {
                 variable.is_used.set(true);
             }
         }
-        entries().try_for_each(|(entry, _)| check(cx, &entry))?;
+        for entry in batch.iter().map(|entry| entry.get()).filter(|entry| !entry.interface.is_empty()) {
+            check(cx, &entry)?;
+        }
     }
     Ok(())
 }
@@ -118,7 +120,7 @@ fn list(cx: &Context, entry: &EntryPoint, bit: u64) -> Check {
     for &id in entry.interface {
         let Some(variable) = cx.variable(id) else { fail!(cx, InterfaceIsGlobalVariable, id) };
         let is_repeated = variable.listed_by.replace(variable.listed_by.get() | bit) & bit != 0;
-        if is_repeated {
+        if seldom!(is_repeated) {
             require!(cx, cx.minor() < 4, InterfaceListedOnce, id);
             builtins::interface::listed_again(cx, variable)?;
         }
@@ -138,7 +140,7 @@ pub(crate) fn variables<'r, 'a, 'e>(
     entry.interface.iter().filter_map(|&id| cx.variable(id)).filter(move |variable| variable.walk.replace(walk) != walk)
 }
 
-#[cfg_attr(feature = "fast", inline(always))]
+#[inline(never)]
 fn check(cx: &Context, entry: &EntryPoint) -> Check {
     cx.at.set(entry.offset);
     let mut tally = Tally::default();
@@ -152,7 +154,7 @@ fn check(cx: &Context, entry: &EntryPoint) -> Check {
             other_storage(cx, variable, &mut tally)?;
             continue;
         }
-        if data.holds.has(Holds::LAID_OUT) {
+        if seldom!(data.holds.has(Holds::LAID_OUT)) {
             offsets(cx, variable)?;
         }
         interpolation::check(cx, entry, variable)?;
@@ -162,7 +164,7 @@ fn check(cx: &Context, entry: &EntryPoint) -> Check {
             require!(cx, !data.reaches.has(Holds::FP8 | Holds::MICROSCALING), InterfaceHoldsNoMinifloat, id);
         }
     }
-    if tally.workgroup_blocks > 0 && !cx.has(Capability::UntypedPointersKHR) {
+    if seldom!(tally.workgroup_blocks > 0 && !cx.has(Capability::UntypedPointersKHR)) {
         require!(cx, tally.workgroup_blocks == tally.workgroup, WorkgroupAllBlocks);
         require!(
             cx,
@@ -172,7 +174,7 @@ fn check(cx: &Context, entry: &EntryPoint) -> Check {
     }
     tally.built_ins.finish(cx)?;
     tally.locations.finish(cx, entry)?;
-    if cx.has(Capability::TransformFeedback) && cx.is_vulkan() { feedback::check(cx, entry) } else { Ok(()) }
+    if seldom!(cx.has(Capability::TransformFeedback)) && cx.is_vulkan() { feedback::check(cx, entry) } else { Ok(()) }
 }
 
 #[cfg_attr(feature = "fast", inline(always))]

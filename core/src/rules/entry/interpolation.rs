@@ -39,7 +39,7 @@ fn exclusions(cx: &Context, id: Id, decorations: Decorations) -> Check {
 pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Check {
     let (id, data, own) = (variable.id, variable.data, variable.decorations);
     let (model, is_input) = (entry.model, variable.storage == StorageClass::Input);
-    if own.may_have(&INTERPOLATIONS) || own.has(cx, Is::Patch) {
+    if seldom!(own.may_have(&INTERPOLATIONS) || own.has(cx, Is::Patch)) {
         cx.needs(Feature::Graphics)?;
         exclusions(cx, id, own)?;
         let is_interpolated = cx.is_vulkan() && own.may_have(&INTERPOLATIONS);
@@ -57,7 +57,7 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Ch
             id
         );
     }
-    if data.holds.has(Holds::INTERPOLATED_MEMBER) && cx.is_shader() {
+    if seldom!(data.holds.has(Holds::INTERPOLATED_MEMBER) && cx.is_shader()) {
         members(cx, id, cx.innermost(data))?;
     }
     if model == ExecutionModel::Fragment && cx.is_vulkan() {

@@ -200,13 +200,14 @@ pub(super) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, occu
             IndexOnFragmentOutput,
             id
         );
-        if own.has(cx, Decoration::PerVertexKHR) {
+        if seldom!(own.has(cx, Decoration::PerVertexKHR)) {
             require!(cx, stage == Conditions::FRAGMENT, PerVertexInFragment, id);
             require!(cx, variable.data.is_array(), PerVertexIsArray, id);
         }
     }
     // Where one array level is per vertex, glslang gives a Component to what is a plain array for each vertex.
-    if own.has(cx, Decoration::Component) && per_vertex_type(cx, entry.model, variable).unarrayed().is_array() {
+    if seldom!(own.has(cx, Decoration::Component)) && per_vertex_type(cx, entry.model, variable).unarrayed().is_array()
+    {
         let may_nest = if is_input { Conditions::TESS_CONTROL | Conditions::GEOMETRY } else { Conditions::MESH_NV };
         require!(
             cx,
@@ -234,7 +235,7 @@ impl Occupied {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn finish(&self, cx: &Context, entry: &EntryPoint) -> Check {
-        if self.is_shared { compare(cx, entry, self.runs) } else { Ok(()) }
+        if seldom!(self.is_shared) { compare(cx, entry, self.runs) } else { Ok(()) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Execution modes: which models take each, which exclude each other, and the workgroup size.
 
 use crate::Rule;
+use crate::rules::operands;
 use crate::rules::prelude::*;
 use crate::tables::{EntryPoint, Function, Modes};
 
@@ -115,16 +116,22 @@ fn groups(model: ExecutionModel) -> &'static [(Modes, bool)] {
 #[inline(always)]
 pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
     use ExecutionMode as Mode;
-    let [id, mode, first] = inst.args();
+    let &[id, mode, ref parameters @ ..] = inst.operands else { fail!(cx, operands::OperandsComplete, inst.op) };
+    let ([first], entry) = (crate::decode::first(parameters), operands::enumerant(cx, Kind::ExecutionMode, mode)?);
+    let is_plain = entry.plain_parameters() == Some(parameters.len());
+    if seldom!(!is_plain) {
+        operands::list(cx, inst, Traits::NONE, entry.operands(), parameters)?;
+    }
     let Some(function) = cx.function(id) else { fail!(cx, ModeTargetsEntryPoint, id) };
     let (mode, bit) = (Mode(mode), Modes::of(&[Mode(mode)]));
     let earlier = function.modes();
     function.add_modes(bit);
+    if bit.has(DERIVATIVE_GROUPS | INTERLOCKS | modes![DepthReplacing MaximallyReconvergesKHR FPFastMathDefault]) {
+        change_conditions(cx, function, bit);
+    }
 
     let is_id_form = inst.op == Op::ExecutionModeId;
-    let takes_ids = Kind::ExecutionMode
-        .entry(mode.0)
-        .is_some_and(|entry| entry.operands().first().is_some_and(|operand| operand.kind == Kind::IdRef));
+    let takes_ids = !is_plain && entry.operands().first().is_some_and(|operand| operand.kind == Kind::IdRef);
     if is_id_form != takes_ids {
         require!(cx, takes_ids && bit.has(modes![OpacityMicromapIdKHR MaximumRegistersIdINTEL]), ModeFormMatches, mode);
         require!(cx, is_id_form, IdModeUsesIdForm, mode);
@@ -226,17 +233,31 @@ pub(crate) fn id_operands(cx: &Context, inst: &Inst) -> Check {
     Ok(())
 }
 
-/// The conditions that follow from a function's modes.
+/// The conditions of an entry point that has no execution mode yet.
 #[inline(always)]
-pub(super) fn conditions(function: &Function) -> Conditions {
-    let (modes, has_derivatives) =
-        (function.modes(), Conditions::COMPUTE | Conditions::TASK_EXT | Conditions::MESH_EXT);
-    Conditions::NO_DERIVATIVE_GROUP
-        .when(function.conditions.get().has(has_derivatives) && !modes.has(DERIVATIVE_GROUPS))
-        | Conditions::NO_INTERLOCK_MODE.when(!modes.has(INTERLOCKS))
-        | Conditions::NO_DEPTH_REPLACING.when(!modes.has(modes![DepthReplacing]))
-        | Conditions::MAXIMAL_RECONVERGENCE.when(modes.has(modes![MaximallyReconvergesKHR]))
-        | Conditions::FAST_MATH_DEFAULT.when(modes.has(modes![FPFastMathDefault]))
+pub(super) fn without_modes(model: Conditions) -> Conditions {
+    let has_derivatives = model.has(Conditions::COMPUTE | Conditions::TASK_EXT | Conditions::MESH_EXT);
+    model
+        | Conditions::NO_DERIVATIVE_GROUP.when(has_derivatives)
+        | Conditions::NO_INTERLOCK_MODE
+        | Conditions::NO_DEPTH_REPLACING
+}
+
+#[inline(always)]
+pub(super) fn add_conditions(cx: &Context, function: &Function, added: Conditions) {
+    function.conditions.update(|own| own | added);
+    cx.functions.conditions.update(|all| all | added);
+}
+
+#[cold]
+fn change_conditions(cx: &Context, function: &Function, mode: Modes) {
+    let ended = Conditions::NO_DERIVATIVE_GROUP.when(mode.has(DERIVATIVE_GROUPS))
+        | Conditions::NO_INTERLOCK_MODE.when(mode.has(INTERLOCKS))
+        | Conditions::NO_DEPTH_REPLACING.when(mode.has(modes![DepthReplacing]));
+    function.conditions.update(|own| own.without(ended));
+    let added = Conditions::MAXIMAL_RECONVERGENCE.when(mode.has(modes![MaximallyReconvergesKHR]))
+        | Conditions::FAST_MATH_DEFAULT.when(mode.has(modes![FPFastMathDefault]));
+    add_conditions(cx, function, added);
 }
 
 /// Breaks a rule whose message names the first two of these modes.
@@ -249,7 +270,11 @@ fn clash(cx: &Context, rule: &'static Rule, id: Id, modes: Modes, last: Option<u
 #[inline(always)]
 pub(super) fn of_entry_point(cx: &Context, entry: &EntryPoint) -> Check {
     let (id, modes, model) = (entry.function.id, entry.function.modes(), Conditions::of(entry.model));
-    for &(group, is_needed) in groups(entry.model).iter().take_while(|_| cx.is_shader()) {
+    // A lone mode excludes no other, and the groups that are needed come first.
+    let is_lone = modes.0 & modes.0.wrapping_sub(1) == 0;
+    for &(group, is_needed) in
+        groups(entry.model).iter().take_while(|&&(_, is_needed)| cx.is_shader() && (is_needed || !is_lone))
+    {
         cx.needs(Feature::Graphics)?;
         let present = (modes & group).0;
         if present & present.wrapping_sub(1) != 0 {
@@ -272,7 +297,7 @@ pub(super) fn of_entry_point(cx: &Context, entry: &EntryPoint) -> Check {
     let size_constant = cx.functions.workgroup_size.get();
     if cx.is_vulkan() {
         let tile_rate = modes![TileShadingRateQCOM];
-        if cx.has(Capability::TileShadingQCOM) {
+        if seldom!(cx.has(Capability::TileShadingQCOM)) {
             cx.needs(Feature::Vendor)?;
             require!(cx, !modes.has(tile_rate) || model == Conditions::COMPUTE, TileRateStage);
             require!(cx, !(modes.has(tile_rate) && modes.has(LOCAL_SIZES)), TileRateSetsSize);
@@ -291,7 +316,7 @@ pub(super) fn of_entry_point(cx: &Context, entry: &EntryPoint) -> Check {
 
     let [Some(x), Some(y), Some(z)] = workgroup_size(cx, entry.function) else { return Ok(()) };
     require!(cx, x != 0 && y != 0 && z != 0, WorkgroupNotEmpty);
-    if modes.has(DERIVATIVE_GROUPS) {
+    if seldom!(modes.has(DERIVATIVE_GROUPS)) {
         require!(
             cx,
             !modes.has(modes![DerivativeGroupQuadsKHR]) || (x | y) % 2 == 0,

@@ -36,8 +36,7 @@ pub(crate) fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let Some((_, interface)) = Text::split(rest) else { fail!(cx, operands::StringTerminated, inst.op) };
     definitions::mention(cx, id, Flags::NONE)?;
     let (model, function, all) = (ExecutionModel(model), cx.add_function(id)?, &cx.functions.entry_points);
-    function.conditions.update(|conditions| conditions | Conditions::of(model));
-    cx.functions.conditions.update(|conditions| conditions | Conditions::of(model));
+    modes::add_conditions(cx, function, modes::without_modes(Conditions::of(model)));
     cx.push(all, EntryPoint { offset: inst.offset, model, function, interface }).map(drop)
 }
 
@@ -59,25 +58,11 @@ pub(crate) fn condition(cx: &Context, inst: &Inst) -> Check {
 }
 
 #[inline(never)]
-fn names_differ(cx: &Context) -> Check {
+fn among_each_other(cx: &Context) -> Check {
     for entry in cx.functions.entry_points.iter().filter(|entry| cx.visit(entry.offset).op == Op::EntryPoint) {
         let own = identity(cx, entry.offset);
         let first = cx.first_alike(Op::EntryPoint, own.clone(), |other| identity(cx, other).eq(own.clone()))?;
         require!(cx, first == entry.offset, EntryNameUnique, entry.model);
-    }
-    Ok(())
-}
-
-/// When the execution modes are known.
-#[inline(always)]
-pub(crate) fn settle(cx: &Context) -> Check {
-    if cx.functions.entry_points.len() > 1 {
-        names_differ(cx)?;
-    }
-    for entry in cx.functions.entry_points.iter() {
-        let conditions = entry.function.conditions.get() | modes::conditions(entry.function);
-        entry.function.conditions.set(conditions);
-        cx.functions.conditions.update(|all| all | conditions);
     }
     let (nv, ext) = (Conditions::TASK_NV | Conditions::MESH_NV, Conditions::TASK_EXT | Conditions::MESH_EXT);
     require!(cx, !(cx.any_entry_point(nv) && cx.any_entry_point(ext)), OneMeshExtension);
@@ -86,6 +71,9 @@ pub(crate) fn settle(cx: &Context) -> Check {
 
 #[inline(always)]
 pub(crate) fn check_all(cx: &Context) -> Check {
+    if seldom!(cx.functions.entry_points.len() > 1) {
+        among_each_other(cx)?;
+    }
     cx.at.set(0);
     require!(
         cx,
@@ -109,7 +97,7 @@ pub(crate) fn check_all(cx: &Context) -> Check {
 #[cfg_attr(feature = "fast", inline(always))]
 fn signature_and_modes(cx: &Context, entry: &EntryPoint) -> Check {
     let id = entry.function.id;
-    let ty = cx.function_type(id);
+    let ty = entry.function.ty();
     require!(cx, ty.exists(), EntryIsFunction, id);
     require!(
         cx,

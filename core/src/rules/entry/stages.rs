@@ -27,7 +27,7 @@ fn storage_limit(cx: &Context, storage: StorageClass) -> Option<(Conditions, &'s
     Some(match storage {
         Class::Output if cx.is_vulkan() => ((In::COMPUTE | In::RAY_STAGES).other_models(), &OutputStage),
         Class::Workgroup if cx.is_vulkan() => (In::COMPUTE_LIKE, &WorkgroupStage),
-        _ if storage.0 <= Class::StorageBuffer.0 => return None,
+        _ if storage.is_core() => return None,
         Class::TileImageEXT if cx.is_vulkan() => (In::FRAGMENT, &TileImageStage),
         Class::RayPayloadKHR => (In::RAY_TRACERS, &RayPayloadStage),
         Class::IncomingRayPayloadKHR => (In::ANY_HIT | In::CLOSEST_HIT | In::MISS, &IncomingPayloadStage),
@@ -44,7 +44,13 @@ fn storage_limit(cx: &Context, storage: StorageClass) -> Option<(Conditions, &'s
 /// Watches a new pointer type if some entry point could not use it.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
-    if storage_limit(cx, ty.storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models())) {
+    let is_barred =
+        |storage| storage_limit(cx, storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models()));
+    let is_barred_here = |storage| (ty.storage == storage) & is_barred(storage);
+    // No other class of the core has a limit, and testing for both spares a branch that is hard to predict.
+    if is_barred_here(StorageClass::Output) | is_barred_here(StorageClass::Workgroup)
+        || seldom!(!ty.storage.is_core()) && is_barred(ty.storage)
+    {
         rare!(cx, bind(cx, ty.id));
     }
     if ty.reaches.has(Holds::BUILT_IN) { rare!(cx, builtins::pointer_type(cx, ty)) } else { Ok(()) }
@@ -102,7 +108,7 @@ fn log(cx: &Context, id: Id) -> Check<u32> {
 /// A module-scope result that is made from a global carries it into each function that uses the result.
 #[cold]
 fn carry(cx: &Context, user: Id, id: Id) -> Check {
-    if cx.record(user).is_some() {
+    if user != 0 && cx.record(user).is_some() {
         cx.mark(user, Flags::WATCHED | Flags::CARRIER);
         let index = cx.push(&cx.variables.carried, (user, id))?;
         cx.variables.first_carried.entry(&cx.arena, user.into(), index)?;

@@ -118,7 +118,7 @@ impl<'t> Tree<'t> {
                 tree.number(order.items());
                 stray(tree, retreats.items()).is_none()
             };
-            if !is_swept {
+            if seldom!(!is_swept) {
                 order.clear();
                 retreats.clear();
                 tree.places.0.iter().for_each(|place| place.set(Place::default()));

@@ -232,7 +232,7 @@ impl<'t> Graph<'t> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn check_order(&self, cx: &Context, dominance: &mut Dominance) -> Check {
-        if self.is_plainly_ordered {
+        if !seldom!(!self.is_plainly_ordered) {
             return Ok(());
         }
         let tree = dominance.real()?;
@@ -245,7 +245,7 @@ impl<'t> Graph<'t> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn check_reconvergence(&self, cx: &Context) -> Check {
-        if !cx.any_entry_point(Conditions::MAXIMAL_RECONVERGENCE) {
+        if !seldom!(cx.any_entry_point(Conditions::MAXIMAL_RECONVERGENCE)) {
             return Ok(());
         }
         for (block, node) in (0..).zip(self.nodes) {

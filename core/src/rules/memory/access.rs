@@ -32,17 +32,11 @@ rules! {
     GenericPointerTaken stricter("SPIR-V 3.3.8, OpGenericPtrMemSemantics"): "{id} must be a pointer into Generic";
 }
 
-/// Whether the storage class is one of these, all of which are in the core.
-#[cfg_attr(feature = "fast", inline(always))]
-fn is_among(storage: StorageClass, classes: &[StorageClass]) -> bool {
-    storage.0 < 32 && classes.iter().fold(0u32, |mask, class| mask | 1 << class.0) >> storage.0 & 1 != 0
-}
-
 /// Checks that memory can be accessed through the id, and returns its type.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn pointer<'a>(cx: &Context<'a>, id: Id) -> Check<&'a Type<'a>> {
     let op = cx.op_of(id);
-    if !among!(op, Variable | AccessChain | InBoundsAccessChain | FunctionParameter)
+    if seldom!(!among!(op, Variable | AccessChain | InBoundsAccessChain | FunctionParameter))
         && cx.addressing() == AddressingModel::Logical
     {
         require!(cx, rare!(cx, pointers::can_be_accessed(cx, op)), PointerIsLogical, id, op);
@@ -61,16 +55,26 @@ pub(crate) fn load<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let [id] = inst.args();
     let ty = pointer(cx, id)?;
     let is_usual = ty.element() == inst.ty
-        && !inst.ty.reaches.has(Holds::SMALL | Holds::RUNTIME_ARRAY | Holds::LOGICAL_POINTER)
-        && !matches!(ty.storage, In::Output | In::TileAttachmentQCOM);
+        && !inst.ty.reaches.has(Holds::RUNTIME_ARRAY)
+        && moves_freely(cx, inst.ty)
+        && !(seldom!(ty.storage == In::Output) && cx.any_entry_point(Conditions::MESH_EXT))
+        && ty.storage != In::TileAttachmentQCOM;
     if !is_usual {
         rare!(cx, unusual_load(cx, inst, id, ty)?);
     }
     operands::last(cx, inst, 1, ty, Access::Read)
 }
 
-fn is_small_aggregate(cx: &Context, ty: &Type) -> bool {
-    ty.reaches.has(cx.storage_only()) && !among!(ty.op, TypeInt | TypeFloat | TypeVector | TypeMatrix | TypePointer)
+/// Whether no rule on small types or on logical pointers limits where the type is loaded and stored.
+#[cfg_attr(feature = "fast", inline(always))]
+fn moves_freely(cx: &Context, ty: &Type) -> bool {
+    !seldom!(ty.reaches.has(Holds::SMALL | Holds::LOGICAL_POINTER))
+        || !(is_small_aggregate(ty) || ty.holds.has(Holds::LOGICAL_POINTER) && cx.limits_pointers())
+}
+
+#[cfg_attr(feature = "fast", inline(always))]
+fn is_small_aggregate(ty: &Type) -> bool {
+    ty.value_flags.has(Flags::STORAGE_ONLY) && !among!(ty.op, TypeInt | TypeFloat | TypeVector | TypeMatrix)
 }
 
 #[inline(never)]
@@ -78,7 +82,7 @@ fn unusual_load<'a>(cx: &Context<'a>, inst: &Inst<'a>, id: Id, pointer: &Type) -
     let data = inst.ty;
     points_to(cx, id, pointer, data)?;
     require!(cx, !data.holds.has(Holds::RUNTIME_ARRAY) || cx.options.before_hlsl_legalization, LoadedTypeHasSize, data);
-    require!(cx, !is_small_aggregate(cx, data), SmallTypeAccessedAlone, data, inst.op);
+    require!(cx, !is_small_aggregate(data), SmallTypeAccessedAlone, data, inst.op);
     match pointer.storage {
         In::Output => cx.forbid(Conditions::MESH_EXT, &MeshOutputIsWriteOnly, [id])?,
         In::TileAttachmentQCOM if cx.op_of(id) == Op::Variable => cx.mark(inst.result, Flags::WATCHED),
@@ -112,8 +116,9 @@ pub(crate) fn store<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         [In::Function, In::Private, In::Output, In::Workgroup, In::StorageBuffer, In::CrossWorkgroup, In::Generic];
     let is_usual = ty.element() == data
         && data.exists()
-        && !data.reaches.has(Holds::SMALL | Holds::NOT_NULLABLE | Holds::DESCRIPTOR | Holds::LOGICAL_POINTER)
-        && is_among(ty.storage, &writable);
+        && !data.reaches.has(Holds::NOT_NULLABLE | Holds::DESCRIPTOR)
+        && moves_freely(cx, data)
+        && ty.storage.is_among(&writable);
     if !is_usual {
         rare!(cx, unusual_store(cx, inst, id, ty, data)?);
     }
@@ -179,7 +184,7 @@ fn unusual_store<'a>(cx: &Context<'a>, inst: &Inst, id: Id, pointer: &Type<'a>, 
         explicit_layout::untyped(cx, pointer.storage, data)?;
     }
     require!(cx, !(data.reaches.has(HANDLES) && forbids_handles(cx)), HandleIsNotStored, data);
-    require!(cx, !is_small_aggregate(cx, data), SmallTypeStoredAlone, data);
+    require!(cx, !is_small_aggregate(data), SmallTypeStoredAlone, data);
     pointers::accessed(cx, id, pointer, data)
 }
 

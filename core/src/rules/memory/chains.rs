@@ -86,7 +86,7 @@ fn walk<'a>(cx: &Context<'a>, mut ty: &'a Type<'a>, indexes: &[Id], storage: Sto
         let [word] = crate::decode::first(crate::decode::from(cx.words, def.offset as usize + 3));
         let is_plain = def.op == Op::Constant && index_type.width == 32 && word as i32 >= 0;
         let value = match def.op {
-            _ if is_plain => word,
+            _ if !seldom!(!is_plain) => word,
             Op::Constant | Op::ConstantNull | Op::ConstantSizeOfEXT => rare!(cx, unusual_constant(cx, index, storage)?),
             Op::SpecConstant | Op::SpecConstantOp if cx.specializer().is_some() => {
                 rare!(cx, unusual_constant(cx, index, storage).map(|_| u32::MAX)?)

@@ -201,7 +201,6 @@ impl<'a> Measurer<'_, 'a> {
             return Ok(measure);
         }
         let (cx, mut frame) = (self.cx, Frame(root, root.operands, None));
-        cx.types.measures.prepare(&cx.arena, cx.words.len() / 256)?;
         loop {
             // An array's length is no type, so it is passed over.
             if let Some(&id) = frame.1.split_off_first() {
@@ -217,7 +216,11 @@ impl<'a> Measurer<'_, 'a> {
             } else {
                 self.structure(ty)?
             };
-            cx.types.measures.entry(&cx.arena, self.key(ty), measure)?;
+            // Measuring a small outermost type again costs less than keeping it.
+            if frame.2.is_some() || ty.operands.len() > 2 {
+                cx.types.measures.prepare(&cx.arena, cx.words.len() / 256)?;
+                cx.types.measures.entry(&cx.arena, self.key(ty), measure)?;
+            }
             let Some(&waiting) = frame.2 else { return Ok(measure) };
             frame = waiting;
         }

@@ -80,11 +80,12 @@ pub(crate) fn check(cx: &Context, inst: &Inst, index: usize, pointer: &Type, acc
 /// Decodes and checks the memory operands that end an OpLoad or an OpStore.
 #[inline(always)]
 pub(super) fn last(cx: &Context, inst: &Inst, index: usize, pointer: &Type, access: Access) -> Check {
-    let is_plain = match *inst.from(index) {
-        [] | [0] => true,
-        [mask, alignment] => MemoryAccess(mask) == MemoryAccess::Aligned && alignment.is_power_of_two(),
-        _ => false,
-    };
+    let is_plain = !seldom!(inst.operands.len() > index)
+        || match *inst.from(index) {
+            [0] => true,
+            [mask, alignment] => MemoryAccess(mask) == MemoryAccess::Aligned && alignment.is_power_of_two(),
+            _ => false,
+        };
     if is_plain && pointer.storage != In::PhysicalStorageBuffer {
         Ok(())
     } else {

@@ -41,6 +41,7 @@ pub(crate) fn check(cx: &Context) -> Check {
     Ok(())
 }
 
+#[inline(never)]
 fn in_vulkan<'a>(cx: &Context<'a>, variable: &Variable<'a>) -> Check {
     let &Variable { id, storage, data, .. } = variable;
     if let Some(heap) = heaps::heap_of(cx, id) {

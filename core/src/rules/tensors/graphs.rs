@@ -68,7 +68,7 @@ pub(crate) fn entry_point(cx: &Context, inst: &Inst) -> Check {
 
 #[inline(always)]
 pub(crate) fn have_entry_point(cx: &Context) -> Check {
-    if Feature::Tensors.is_on() && cx.has(Capability::GraphARM) {
+    if Feature::Tensors.is_on() && seldom!(cx.has(Capability::GraphARM)) {
         cx.at.set(0);
         let is_declared = cx.at_end.iter().any(|offset| cx.inst_at(offset).op == Op::GraphEntryPointARM);
         require!(cx, is_declared, GraphEntryPointDeclared);
