@@ -128,7 +128,24 @@ static void stages_are_linked(void) {
     assert(strcmp(report.vuid, "VUID-RuntimeSpirv-OpEntryPoint-08743") == 0);
 }
 
+/* Each scratch is a block of its own, so that the sanitizer sees any access past it. */
+static void any_scratch_is_safe_and_the_bound_suffices(void) {
+    const spvgate_device device = from_vulkan(VK_TRUE, 1);
+    const spvgate_request request = {.size = sizeof request, .device = &device};
+    size_t bound = spvgate_admit_scratch_bound(sizeof COMPUTE, 0);
+    void *room = malloc(bound);
+    assert(spvgate_admit(COMPUTE, sizeof COMPUTE, NULL, &request, room, bound, &report, NULL) == SPVGATE_OK);
+    free(room);
+    for (size_t size = 1, used = report.scratch_used; size < used; size += 7) {
+        room = malloc(size);
+        spvgate_status status = spvgate_admit(COMPUTE, sizeof COMPUTE, NULL, &request, room, size, NULL, &reflection);
+        assert(status == SPVGATE_OK ? reflection != NULL : status == SPVGATE_UNDECIDED_SCRATCH && reflection == NULL);
+        free(room);
+    }
+}
+
 int main(void) {
+    any_scratch_is_safe_and_the_bound_suffices();
     devices_are_read_from_vulkan_or_by_name();
     values_and_layouts_are_checked_and_reflected();
     stages_are_linked();
