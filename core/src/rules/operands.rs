@@ -9,6 +9,7 @@ rules! {
     WordCountFits: "the instruction claims {n} words, which is none or more than the {n} that are left";
     OpcodeKnown: "opcode {n} is not in this version of the grammar";
     OperandsComplete: "{Op} lacks an operand";
+    PairIsComplete stricter("the instruction's description"): "{Op} ends with half of a pair of ids";
     NoExtraOperands: "{Op} has more words than its operands take";
     EnumerantKnown: "{operand} is not in this version of the grammar";
     StringTerminated: "a string of {Op} has no terminating zero";
@@ -325,7 +326,10 @@ impl Reader<'_, '_, '_, '_> {
             return Ok(());
         }
         let ids = match kind {
-            Kind::PairIdRefIdRef => 2,
+            Kind::PairIdRefIdRef => {
+                require!(cx, self.words.len() != 1, PairIsComplete, self.inst.op);
+                self.words.len().clamp(1, 2)
+            }
             _ => usize::from(kind.category() == Category::Id || kind == Kind::PairIdRefLiteralInteger),
         };
         for _ in 0..ids {
