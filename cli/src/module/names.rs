@@ -5,6 +5,8 @@ use spvgate::grammar::{Decoration, Kind, Op};
 use std::collections::{HashMap, HashSet};
 
 const LONGEST: usize = 48;
+/// Later ids keep their numbers, so that a huge module is not slow to report.
+const MOST: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Names {
@@ -17,6 +19,7 @@ impl Names {
         let mut names = Self::default();
         for instruction in &module.instructions {
             let name = match instruction.op {
+                _ if names.by_id.len() >= MOST => break,
                 // glslang follows a function's name with its mangled parameters.
                 Op::Name => instruction.label(1).split('(').next().map(String::from),
                 Op::Decorate if instruction.word(1) == Decoration::BuiltIn.0 => {

@@ -22,7 +22,8 @@ pub fn text(file: &str, bytes: &[u8], diagnostic: &Diagnostic, env: Env) -> Stri
     let title = Level::ERROR.primary_title(with_names(&message, &names)).id(diagnostic.rule.name());
     let group = match index {
         Some(index) => {
-            title.element(listing::snippet(&module, &names, marks(&module, &names, index, &ids, &message)).path(file))
+            let snippets = listing::snippets(&module, &names, marks(&module, &names, index, &ids, &message));
+            title.elements(snippets.into_iter().map(|snippet| snippet.path(file)))
         }
         None => title.element(Origin::path(file)),
     };

@@ -10,6 +10,9 @@ const NEIGHBOURS: usize = 3;
 /// A longer instruction shows only so many tokens, and those that are marked.
 const LEADING_TOKENS: usize = 14;
 
+/// Marks that are further apart go into snippets of their own, as each line between them costs the renderer memory.
+const WIDEST_GAP: usize = 10_000;
+
 /// An underline in one instruction.
 pub struct Mark {
     pub instruction: usize,
@@ -40,7 +43,15 @@ fn line(tokens: &[Token], names: &Names, is_marked: impl Fn(usize) -> bool) -> (
     (text, places)
 }
 
-pub fn snippet(module: &Module, names: &Names, marks: Vec<Mark>) -> Snippet<'static, Annotation<'static>> {
+/// The snippet with the primary mark comes first.
+pub fn snippets(module: &Module, names: &Names, mut marks: Vec<Mark>) -> Vec<Snippet<'static, Annotation<'static>>> {
+    marks.sort_by_key(|mark| mark.instruction);
+    let mut runs: Vec<_> = marks.chunk_by(|a, b| b.instruction - a.instruction <= WIDEST_GAP).collect();
+    runs.sort_by_key(|run| run.iter().all(|mark| mark.kind != AnnotationKind::Primary));
+    runs.into_iter().map(|run| snippet(module, names, run)).collect()
+}
+
+fn snippet(module: &Module, names: &Names, marks: &[Mark]) -> Snippet<'static, Annotation<'static>> {
     let first = marks.iter().map(|mark| mark.instruction).min().unwrap_or_default();
     let last = marks.iter().map(|mark| mark.instruction).max().unwrap_or_default();
     let (mut source, mut annotations) = (String::new(), Vec::new());

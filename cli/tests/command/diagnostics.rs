@@ -47,6 +47,12 @@ fn a_long_instruction_keeps_the_operand_at_fault() {
     snapshot("long", "", &format!("\n%wide = OpTypeStruct{0} %void{0}", " %f32".repeat(3000)));
 }
 
+#[test]
+fn a_distant_definition_follows_the_instruction_at_fault() {
+    let filler = "\nOpNop".repeat(10_500);
+    snapshot("distant", "", &format!("\n%x = OpIAdd %u32 %u32_1 %u32_1{filler}\n%y = OpFAdd %f32 %f32_1 %x"));
+}
+
 #[track_caller]
 fn assert_inert(text: &str) {
     assert!(!text.contains(|letter: char| letter.is_control() && letter != '\n' || letter == '\u{202e}'), "{text:?}");

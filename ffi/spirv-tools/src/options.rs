@@ -66,4 +66,22 @@ setters! {
         sampler_descriptor_layout = DescriptorLayout { size, alignment };
     spvValidatorOptionsSetTensorDescriptorLayout(size: u32, alignment: u32)
         tensor_descriptor_layout = DescriptorLayout { size, alignment };
+    // `libspirv.h` has no such function.
+    spvgateValidatorOptionsSetLikeSpirvVal(on: bool) like_spirv_val = on;
+}
+
+#[test]
+fn the_stricter_rules_can_be_turned_off() {
+    // A library with one 64-bit integer type, whose signedness is 2.
+    let capabilities = [1, 5, 11].map(|capability| [2 << 16 | 17, capability]).concat();
+    let words =
+        [&[0x0723_0203, 0x1_0000, 0, 2, 0], &capabilities[..], &[3 << 16 | 14, 0, 1, 4 << 16 | 21, 1, 64, 2]].concat();
+    let (context, mut options) = (crate::spvContextCreate(0), spvValidatorOptionsCreate());
+    for (on, expected) in [(false, crate::ERROR_INVALID_BINARY), (true, crate::SUCCESS)] {
+        spvgateValidatorOptionsSetLikeSpirvVal(Some(&mut options), on);
+        let binary = crate::Binary { code: words.as_ptr(), word_count: words.len() };
+        // SAFETY: the binary has that many words.
+        let code = unsafe { crate::spvValidateWithOptions(context.as_deref(), Some(&options), Some(&binary), None) };
+        assert_eq!(code, expected);
+    }
 }
