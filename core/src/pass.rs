@@ -10,12 +10,12 @@ use crate::tables::{Context, Flags, Inst, Type};
 #[inline(never)]
 pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
     let mut offset = HEADER_WORDS;
-    // A processor foresees the outcome of a comparison better than the target of a jump through a table.
+    // The first sections come in a fixed order, so they need no jump through a table, which is hard to predict.
     macro_rules! expect {
         ($($($op:ident)|+),*) => {$(
             while let Some(&head) = cx.words.get(offset).filter(|_| cfg!(feature = "fast")) {
                 offset = match Op(head as u16) {
-                    $(Op::$op => instruction(cx, offset, Op::$op, head)?,)+
+                    $(Op::$op => instruction(cx, offset, head, #[inline(always)] |words| dispatch::first::$op(cx, Op::$op, words))?,)+
                     _ => break,
                 };
             }
@@ -33,18 +33,23 @@ pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
         Decorate | MemberDecorate
     );
     while let Some(&head) = cx.words.get(offset) {
-        offset = instruction(cx, offset, Op(head as u16), head)?;
+        offset = instruction(cx, offset, head, |words| dispatch::quick(cx, Op(head as u16), words))?;
     }
     layout::end(cx)
 }
 
 /// Returns the offset of the next one.
 #[inline(always)]
-fn instruction(cx: &Context, offset: usize, op: Op, head: u32) -> Check<usize> {
+fn instruction<'a>(
+    cx: &Context<'a>,
+    offset: usize,
+    head: u32,
+    attempt: impl FnOnce(&'a [u32]) -> Next,
+) -> Check<usize> {
     cx.at.set(offset as u32);
     let end = offset + (head >> 16) as usize;
     let Some(words) = cx.words.get(offset + 1..end) else { return Err(word_count(cx)) };
-    let next = dispatch::quick(cx, op, words);
+    let next = attempt(words);
     if next != Next::Done {
         follow_up(cx, next)?;
     }

@@ -8,6 +8,7 @@ use crate::decode::HEADER_WORDS;
 use crate::rules::entry::call_graph::Reach;
 use crate::rules::entry::interfaces;
 use crate::rules::prelude::*;
+use crate::tables::kinds;
 use crate::tables::{self, Variable};
 use core::ffi::CStr;
 
@@ -192,9 +193,7 @@ pub(super) fn descriptor_type(storage: StorageClass, ty: &Type) -> Option<Descri
     let [_, dim, _, _, _, sampled] = image.args();
     Some(match (ty.op, Dim(dim)) {
         _ if storage == StorageClass::StorageBuffer => Is::STORAGE_BUFFER,
-        _ if storage == StorageClass::Uniform && ty.decorations.may_have(&[Decoration::BufferBlock]) => {
-            Is::STORAGE_BUFFER
-        }
+        _ if storage == StorageClass::Uniform && ty.decorations.may_have(kinds!(BufferBlock)) => Is::STORAGE_BUFFER,
         _ if storage == StorageClass::Uniform => Is::UNIFORM_BUFFER,
         (Op::TypeSampler, _) => Is::SAMPLER,
         (Op::TypeImage, Dim::SubpassData) => Is::INPUT_ATTACHMENT,

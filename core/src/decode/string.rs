@@ -21,9 +21,14 @@ impl<'a> Text<'a> {
     /// The string at the start of `words`, and what follows it. `None` if it does not end.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn split(words: &'a [u32]) -> Option<(Self, &'a [u32])> {
-        let skipped = if words.len() < 24 { 0 } else { words_without_nul(words) };
-        let last = super::from(words, skipped).iter().position(|&word| nul_bits(word) != 0)?;
-        let (text, rest) = words.split_at_checked(skipped + last + 1)?;
+        let last_of = |words: &[u32]| words.iter().position(|&word| nul_bits(word) != 0);
+        let last = if seldom!(words.len() >= 24) {
+            let skipped = words_without_nul(words);
+            skipped + last_of(super::from(words, skipped))?
+        } else {
+            last_of(words)?
+        };
+        let (text, rest) = words.split_at_checked(last + 1)?;
         Some((Self(text), rest))
     }
 

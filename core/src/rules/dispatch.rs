@@ -20,13 +20,13 @@ type Handlers = [Handler; 256];
 /// The first attempt at an instruction.
 #[inline(always)]
 pub(crate) fn quick<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-    run_from(&QUICK, cx, op, words)
+    run_from(&first::TABLE, cx, op, words)
 }
 
 /// The second, for a quick opcode that gave up.
 #[inline(always)]
 pub(crate) fn careful<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-    run_from(&CAREFUL, cx, op, words)
+    run_from(&second::TABLE, cx, op, words)
 }
 
 #[inline(always)]
@@ -37,42 +37,51 @@ fn run_from<'a>(handlers: &Handlers, cx: &Context<'a>, op: Op, words: &'a [u32])
     }
 }
 
-macro_rules! handlers {
-    ($($is_quick:literal { $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $rule:expr,)* })*) => {{
-        let mut handlers: Handlers = [|_, _, _| Next::Generic; _];
-        $($({
-            #[inline(always)]
-            fn copy<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-                let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
-                specialized::<$is_quick>(cx, (op, words), const { Facts::of(Op::$first).unwrap() }, #[inline(always)] |cx, inst| $rule(cx, inst))
-            }
-            #[allow(non_snake_case)]
-            #[inline(never)]
-            fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-                $(
-                    #[inline(never)]
-                    fn other<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-                        copy(cx, op, words)
+/// A module with a copy of the pass for each arm, by the name of its first opcode, and a table of them all.
+macro_rules! copies {
+    ($module:ident: $($is_quick:literal { $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $rule:expr,)* })*) => {
+        #[allow(non_snake_case)]
+        pub(crate) mod $module {
+            use super::*;
+
+            $($(
+                #[inline(always)]
+                pub(crate) fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+                    #[inline(always)]
+                    fn copy<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+                        let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
+                        specialized::<$is_quick>(cx, (op, words), const { Facts::of(Op::$first).unwrap() }, #[inline(always)] |cx, inst| $rule(cx, inst))
                     }
-                    if !matches!(words, [$($usual)*]) {
-                        return other(cx, op, words);
-                    }
-                )?
-                copy(cx, op, words)
-            }
-            handlers[Op::$first.0 as usize] = $first;
-            $(handlers[Op::$more.0 as usize] = $first;)*
-        })*)*
-        handlers
-    }};
+                    $(
+                        #[inline(never)]
+                        fn other<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+                            copy(cx, op, words)
+                        }
+                        if !matches!(words, [$($usual)*]) {
+                            return other(cx, op, words);
+                        }
+                    )?
+                    copy(cx, op, words)
+                }
+            )*)*
+
+            #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+            pub(super) static TABLE: Handlers = {
+                let mut handlers: Handlers = [|_, _, _| Next::Generic; _];
+                $($(
+                    handlers[Op::$first.0 as usize] = $first;
+                    $(handlers[Op::$more.0 as usize] = $first;)*
+                )*)*
+                handlers
+            };
+        }
+    };
 }
 
 macro_rules! dispatch {
     (quick $quick:tt quick_or_careful $both:tt common $common:tt rare $rare:tt) => {
-        #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
-        static QUICK: Handlers = handlers!(true $quick true $both false $common);
-        #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
-        static CAREFUL: Handlers = handlers!(false $both);
+        copies!(first: true $quick true $both false $common);
+        copies!(second: false $both);
         dispatch!([$quick $both $common] $rare);
     };
     ([$({ $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $common:expr,)* })*] { $($($op:ident)|+ => $rare:expr,)* }) => {
@@ -150,7 +159,7 @@ dispatch! {
     }
     quick_or_careful {
         Name => debug::name,
-        Decorate [_, _, _] => annotations::decorate,
+        Decorate => annotations::decorate,
         MemberDecorate [_, _, _, _] => annotations::member_decorate,
         TypeVoid => row_only,
         TypeBool => row_only,

@@ -124,25 +124,25 @@ impl Decorations<'_> {
         self.summary
     }
 
-    /// Whether any of these may be present. The answer is exact for those that have a bit in [`Kinds`].
+    /// Whether any of these may be present. The answer is exact for those that have a bit of their own.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn may_have(&self, kinds: &[Decoration]) -> bool {
-        self.summary.has(kinds.iter().fold(Kinds::NONE, |all, &kind| all | Kinds::of(kind)))
+    pub fn may_have(&self, kinds: Kinds) -> bool {
+        self.summary.has(kinds)
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn has(&self, cx: &Context, kind: Decoration) -> bool {
         if Kinds::of(kind).0 < 1 << EXACT {
-            self.may_have(&[kind])
+            self.may_have(Kinds::of(kind))
         } else {
-            seldom!(self.may_have(&[kind])) && self.find(cx, kind).is_some()
+            seldom!(self.may_have(Kinds::of(kind))) && self.find(cx, kind).is_some()
         }
     }
 
     /// The first parameter of that decoration.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn value(&self, cx: &Context, kind: Decoration) -> Option<u32> {
-        if !self.may_have(&[kind]) {
+        if !self.may_have(Kinds::of(kind)) {
             return None;
         }
         // A regular chain has each kind once, so it is short up to its first group.

@@ -234,7 +234,7 @@ impl<'a> Type<'a> {
     /// Whether it is a struct decorated Block or BufferBlock.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_block(&self) -> bool {
-        self.op == Op::TypeStruct && self.decorations.may_have(&[Decoration::Block, Decoration::BufferBlock])
+        self.op == Op::TypeStruct && self.decorations.may_have(kinds!(Block | BufferBlock))
     }
 
     /// The declaration's first operand words, as with `Inst::args`.
@@ -370,7 +370,6 @@ impl<'a> Context<'a> {
         let decorations = if self.is_quick() { Decorations::NONE } else { self.decorations(inst.result) };
         let mut ty = Type { id: inst.result, op: inst.op, operands: inst.operands, decorations, ..Type::NONE };
         let [first, second] = inst.args();
-        use Decoration as Is;
         match inst.op {
             Op::TypeVoid => ty.opaque(Class::VOID, Holds::NONE),
             Op::TypeBool => ty.scalar(Class::OF_BOOL, 1, Holds::BOOL),
@@ -406,13 +405,12 @@ impl<'a> Context<'a> {
             Op::TypeStruct => {
                 (ty.class, ty.count) = (bare(Class::STRUCT), inst.operands.len() as u32);
                 let all = self.member_decorations(inst.result);
-                let on_members = |kinds| all.may_have(kinds);
-                let interpolations = &[Is::Flat, Is::NoPerspective, Is::Patch, Is::Centroid, Is::Sample];
+                let interpolations = kinds!(Flat | NoPerspective | Patch | Centroid | Sample);
                 ty.holds = Holds::BLOCK.when(ty.is_block())
                     | Holds::LAID_OUT.when(all.kinds().has(LAYOUT))
-                    | Holds::BUILT_IN.when(on_members(&[Is::BuiltIn]))
-                    | Holds::LOCATED_MEMBER.when(on_members(&[Is::Location]))
-                    | Holds::INTERPOLATED_MEMBER.when(on_members(interpolations));
+                    | Holds::BUILT_IN.when(all.may_have(kinds!(BuiltIn)))
+                    | Holds::LOCATED_MEMBER.when(all.may_have(kinds!(Location)))
+                    | Holds::INTERPOLATED_MEMBER.when(all.may_have(interpolations));
                 ty.common = first;
                 for member in self.members(&ty) {
                     ty.common = if member.id == first { ty.common } else { 0 };

@@ -9,6 +9,7 @@ use super::workgroups::SharedMemoryBesideSplitBarriers;
 use crate::admission::{Feature, Limit, Stages};
 use crate::decode;
 use crate::rules::prelude::*;
+use crate::tables::kinds;
 use StorageClass as In;
 
 rules! {
@@ -69,7 +70,7 @@ impl Judge<'_, '_> {
             globals.any(|each| {
                 each.storage == In::StorageBuffer
                     || !each.data.exists()
-                    || each.data.unarrayed().decorations.may_have(&[Decoration::BufferBlock])
+                    || each.data.unarrayed().decorations.may_have(kinds!(BufferBlock))
             })
         };
         let limits_bytes = cx.addressing() != AddressingModel::Logical && lacks(Feature::storageBuffer8BitAccess);

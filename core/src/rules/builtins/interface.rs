@@ -5,6 +5,7 @@ use crate::rules::entry::call_graph::Reach;
 use crate::rules::header::Compiler;
 use crate::rules::memory::roots::{self, Through};
 use crate::rules::prelude::*;
+use crate::tables::kinds;
 use crate::tables::{EntryPoint, Variable};
 
 rules! {
@@ -38,13 +39,14 @@ struct Seen {
     all: [u64; WORDS],
     /// Those outside arrays of blocks, which are all that spirv-val counts.
     plain: [u64; WORDS],
-    has_block: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Tally {
     inputs: Seen,
     outputs: Seen,
+    has_input_block: bool,
+    has_output_block: bool,
     uses_viewport_mask: bool,
     uses_viewport_index: bool,
     /// Either of those, also as a member of a block.
@@ -62,8 +64,8 @@ fn insert(set: &mut [u64; WORDS], slot: usize) -> bool {
 impl Tally {
     #[inline(always)]
     pub fn finish(&self, cx: &Context) -> Check {
-        require!(cx, !(self.uses_viewport_mask && self.uses_viewport_index), ViewportMaskOrIndex);
-        require!(cx, self.uses_viewport || !self.is_viewport_relative, ViewportRelativeHasViewport);
+        require!(cx, !(self.uses_viewport_mask & self.uses_viewport_index), ViewportMaskOrIndex);
+        require!(cx, self.uses_viewport | !self.is_viewport_relative, ViewportRelativeHasViewport);
         Ok(())
     }
 }
@@ -73,7 +75,11 @@ impl Tally {
 pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tally: &mut Tally) -> Check {
     let (id, own, data) = (variable.id, variable.decorations, variable.data);
     let is_input = variable.storage == StorageClass::Input;
-    let seen = if is_input { &mut tally.inputs } else { &mut tally.outputs };
+    let (seen, has_block) = if is_input {
+        (&mut tally.inputs, &mut tally.has_input_block)
+    } else {
+        (&mut tally.outputs, &mut tally.has_output_block)
+    };
     let is_struct = data.op == Op::TypeStruct && data.holds.has(Holds::BUILT_IN);
     if cx.is_vulkan() && variable.is_input_or_output() {
         for site in sites(cx, id, own, data)? {
@@ -101,18 +107,13 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
         }
     }
     if is_struct || own.has(cx, Decoration::BuiltIn) {
-        require!(
-            cx,
-            !(cx.is_vulkan() && own.may_have(&[Decoration::Location, Decoration::Component])),
-            BuiltInHasNoLocation,
-            id
-        );
+        require!(cx, !(cx.is_vulkan() && own.may_have(kinds!(Location | Component))), BuiltInHasNoLocation, id);
     }
     if is_struct {
         require!(cx, data.decorations.has(cx, Decoration::Block), BuiltInStructIsBlock, id);
         require!(
             cx,
-            !(variable.is_input_or_output() && core::mem::replace(&mut seen.has_block, true)),
+            !(variable.is_input_or_output() && core::mem::replace(has_block, true)),
             OneBuiltInBlock,
             id,
             variable.storage

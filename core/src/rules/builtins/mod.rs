@@ -68,7 +68,18 @@ fn sites<'r>(cx: &'r Context, id: Id, own: Decorations, data: &'r Type<'r>) -> C
         Some(Site { built_in, id: block.id, ty: cx.member(block, index), owner: Some(block) })
     };
     let (mut own, mut members) = (own, (0..block.count).filter_map(member));
-    Ok(core::iter::from_fn(move || own.take().or_else(|| members.next())))
+    Ok(core::iter::from_fn(
+        #[inline(always)]
+        move || {
+            if own.is_some() {
+                own.take()
+            } else if seldom!(block.count != 0) {
+                members.next()
+            } else {
+                None
+            }
+        },
+    ))
 }
 
 /// What a variable holds, a pointer type points to, or a constant or a struct is.

@@ -2,6 +2,7 @@
 
 use crate::rules::prelude::*;
 use crate::tables::{Decorations, EntryPoint, Variable};
+use crate::tables::{Kinds, kinds};
 use Decoration as Is;
 
 rules! {
@@ -17,21 +18,20 @@ rules! {
     FragmentOutputWidth stricter("Vulkan, Fragment Output Interface"): "fragment output {id} must be made of 32-bit or 16-bit numbers";
 }
 
-const INTERPOLATIONS: [Decoration; 4] = [Is::Flat, Is::NoPerspective, Is::Centroid, Is::Sample];
+const INTERPOLATIONS: Kinds = kinds!(Flat | NoPerspective | Centroid | Sample);
 
 /// How a fragment input is interpolated, as bits to compare.
 pub(super) fn bits(cx: &Context, decorations: Decorations) -> u8 {
-    INTERPOLATIONS
+    [Is::Flat, Is::NoPerspective, Is::Centroid, Is::Sample, Is::PerVertexKHR]
         .iter()
-        .chain(&[Is::PerVertexKHR])
         .fold(0, |bits, &kind| bits << 1 | u8::from(decorations.has(cx, kind)))
 }
 
 #[inline(always)]
 fn exclusions(cx: &Context, id: Id, decorations: Decorations) -> Check {
-    let count = |kinds: &[Decoration]| kinds.iter().filter(|&&kind| decorations.has(cx, kind)).count();
-    require!(cx, count(&[Is::Flat, Is::NoPerspective]) < 2, OneInterpolation, id);
-    require!(cx, count(&[Is::Patch, Is::Centroid, Is::Sample]) < 2, OneAuxiliaryDecoration, id);
+    let has_one_at_most = |kinds| (decorations.kinds() & kinds).0.count_ones() < 2;
+    require!(cx, has_one_at_most(kinds!(Flat | NoPerspective)), OneInterpolation, id);
+    require!(cx, has_one_at_most(kinds!(Patch | Centroid | Sample)), OneAuxiliaryDecoration, id);
     Ok(())
 }
 
@@ -39,10 +39,10 @@ fn exclusions(cx: &Context, id: Id, decorations: Decorations) -> Check {
 pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Check {
     let (id, data, own) = (variable.id, variable.data, variable.decorations);
     let (model, is_input) = (entry.model, variable.storage == StorageClass::Input);
-    if seldom!(own.may_have(&INTERPOLATIONS) || own.has(cx, Is::Patch)) {
+    if seldom!(own.may_have(INTERPOLATIONS) || own.has(cx, Is::Patch)) {
         cx.needs(Feature::Graphics)?;
         exclusions(cx, id, own)?;
-        let is_interpolated = cx.is_vulkan() && own.may_have(&INTERPOLATIONS);
+        let is_interpolated = cx.is_vulkan() && own.may_have(INTERPOLATIONS);
         require!(cx, !(is_interpolated && is_input && model == ExecutionModel::Vertex), VertexInputNotInterpolated, id);
         require!(
             cx,

@@ -75,6 +75,7 @@ impl Run {
 pub(crate) fn per_vertex_type<'a>(cx: &Context, model: ExecutionModel, variable: &Variable<'a>) -> &'a Type<'a> {
     let (is_input, has) = (variable.storage == StorageClass::Input, |kind| variable.decorations.has(cx, kind));
     let is_arrayed = match model {
+        _ if !seldom!(variable.data.is_array()) => false,
         ExecutionModel::TessellationControl => !has(Decoration::Patch),
         ExecutionModel::TessellationEvaluation => is_input && !has(Decoration::Patch),
         ExecutionModel::Geometry => is_input,

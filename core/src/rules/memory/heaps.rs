@@ -3,6 +3,7 @@
 use super::roots::{Through, root};
 use crate::rules::prelude::*;
 use crate::rules::signature;
+use crate::tables::kinds;
 
 rules! {
     BareVariableIsHeap ["VUID-StandaloneSpirv-OpUntypedVariableKHR-11347"]: "{id} has no data type, so it must be a descriptor heap";
@@ -65,7 +66,7 @@ pub(super) fn load(cx: &Context, pointer: Id, data: &Type) -> Check {
         _ => return Ok(()),
     };
     let base = root(cx, pointer, Through::Untyped)?;
-    let is_bound = cx.decorations(base).may_have(&[Decoration::DescriptorSet, Decoration::Binding]);
+    let is_bound = cx.decorations(base).may_have(kinds!(DescriptorSet | Binding));
     let fits = heap_of(cx, base).map_or(cx.op_of(base) != Op::BufferPointerEXT, |heap| heap == expected);
     require!(cx, is_bound || fits, *rule, base);
     Ok(())

@@ -23,17 +23,12 @@ rules! {
 #[inline]
 pub(crate) fn check(cx: &Context) -> Check {
     let (mut new_style, mut old_style) = (0, 0);
-    for variable in cx.variables.globals.iter() {
-        match variable.storage {
-            In::Input | In::Output => continue,
-            In::StorageBuffer => new_style = variable.id,
-            In::Uniform if variable.data.unarrayed().decorations.has(cx, Decoration::BufferBlock) => {
-                old_style = variable.id
-            }
-            _ => {}
-        }
+    for variable in cx.variables.globals.iter().filter(|variable| !variable.is_input_or_output()) {
+        let is_buffer_block = variable.data.unarrayed().decorations.has(cx, Decoration::BufferBlock);
+        new_style = if variable.storage == In::StorageBuffer { variable.id } else { new_style };
+        old_style = if is_buffer_block & (variable.storage == In::Uniform) { variable.id } else { old_style };
         cx.at.set(variable.offset);
-        require!(cx, new_style == 0 || old_style == 0, OneKindOfStorageBuffer, new_style, old_style);
+        require!(cx, (new_style == 0) | (old_style == 0), OneKindOfStorageBuffer, new_style, old_style);
         if cx.is_vulkan() {
             in_vulkan(cx, variable)?;
         }
