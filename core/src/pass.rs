@@ -32,6 +32,11 @@ pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
         Name | MemberName,
         Decorate | MemberDecorate
     );
+    rest(cx, offset)
+}
+
+#[inline(never)]
+fn rest(cx: &Context, mut offset: usize) -> Check {
     while let Some(&head) = cx.words.get(offset) {
         offset = instruction(cx, offset, head, |words| dispatch::quick(cx, Op(head as u16), words))?;
     }

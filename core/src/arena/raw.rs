@@ -24,7 +24,7 @@ pub(crate) struct Arena<'a> {
 
 struct Marks {
     /// `low..high` is free, and `low <= high <= size`.
-    low: Cell<usize>,
+    low: Cell<u32>,
     high: Cell<usize>,
     size: u32,
     least_free: Cell<u32>,
@@ -103,7 +103,7 @@ impl Arena<'_> {
         // Offsets must fit a handle.
         let (low, size) = (bytes_for::<Marks>(1), aligned.len().min(u32::MAX as usize) & !(ALIGN - 1));
         let marks = Marks {
-            low: Cell::new(low),
+            low: Cell::new(low as u32),
             high: Cell::new(size),
             size: size as u32,
             least_free: Cell::new(size.checked_sub(low)? as u32),
@@ -134,8 +134,13 @@ impl<'a> Arena<'a> {
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
+    fn low(&self) -> usize {
+        self.marks().low.get() as usize
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
     fn free(&self) -> usize {
-        self.marks().high.get() - self.marks().low.get()
+        self.marks().high.get() - self.low()
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
@@ -146,11 +151,11 @@ impl<'a> Arena<'a> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn reserve<T>(&self, count: usize) -> Check<NonNull<T>> {
-        let (start, bytes) = (self.marks().low.get(), bytes_for::<T>(count));
+        let (start, bytes) = (self.low(), bytes_for::<T>(count));
         if seldom!(bytes > self.free()) {
             return Err(self.exhaust());
         }
-        self.marks().low.set(start + bytes);
+        self.marks().low.set((start + bytes) as u32);
         // SAFETY: `start <= size`, so the pointer stays in the scratch.
         Ok(unsafe { self.base.add(start) }.cast())
     }
@@ -163,7 +168,7 @@ impl<'a> Arena<'a> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn put<T>(&self, value: T) -> Check<Handle<'a, T>> {
-        let offset = self.marks().low.get() as u32;
+        let offset = self.marks().low.get();
         // SAFETY: the room was just reserved.
         unsafe { self.reserve::<T>(1)?.write(value) };
         Ok(Handle(offset, PhantomData))
@@ -237,10 +242,10 @@ impl<'a, L, H, T: Copy> Front<'a, L, H, T> {
     ) -> Check<Self> {
         let groups = len as usize / GROUP + 1;
         let end = Self::TABLE.saturating_add(bytes_for::<[T; GROUP]>(groups));
-        if arena.marks().low.get() != Self::HEADER || end > arena.marks().high.get() {
+        if arena.low() != Self::HEADER || end > arena.marks().high.get() {
             return Err(arena.exhaust());
         }
-        arena.marks().low.set(end);
+        arena.marks().low.set(end as u32);
         let front = Self { arena, len, parts: PhantomData };
         // SAFETY: the room up to `end` was just reserved, and each part is written before it is read.
         unsafe {
@@ -330,7 +335,7 @@ impl Arena<'_> {
         let (result, rest) = Self::with(core::mem::take(scratch), input, |arena, input| {
             let result = work(arena, Lender(arena, PhantomData), input);
             // SAFETY: the free room lies in the scratch.
-            let start = unsafe { arena.base.add(arena.marks().low.get()) };
+            let start = unsafe { arena.base.add(arena.low()) };
             (result, NonNull::slice_from_raw_parts(start.cast(), arena.free()))
         })?;
         // SAFETY: the scratch is borrowed for all of `'s`, and no part of this room was lent.

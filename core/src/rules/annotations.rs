@@ -65,23 +65,26 @@ fn takes_ids(kind: Decoration) -> bool {
     takes(kind, |operand| operand.category() == Category::Id)
 }
 
-/// Links the current annotation to its target, and returns what that had before. `words` start at the decoration.
+/// Links the current annotation to its target, and returns what that had before.
+/// `words` are the decoration and its first parameter.
 #[cfg_attr(feature = "fast", inline(always))]
-fn link<'a>(cx: &Context<'a>, target: Id, member: Option<u32>, words: &[u32]) -> Check<Decorations<'a>> {
+fn link<'a>(cx: &Context<'a>, target: Id, member: Option<u32>, words: [u32; 2]) -> Check<Decorations<'a>> {
     let record = definitions::mention(cx, target, Flags::NONE)?;
     if !record.get().flags.has(Flags::UNDEFINED) {
         rare!(cx, cx.check_at_end()?);
     }
-    cx.decorate(record, member, crate::decode::first(words))
+    cx.decorate(record, member, words)
 }
 
 /// Decodes the decoration at `index` of the operands. Also returns whether it is one word or none.
 #[cfg_attr(feature = "fast", inline(always))]
 fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> {
-    let Some((&kind, params)) = inst.from(index).split_first() else { fail!(cx, operands::OperandsComplete, inst.op) };
+    let Some((&kind, params)) = inst.operands.get(index..).and_then(<[u32]>::split_first) else {
+        fail!(cx, operands::OperandsComplete, inst.op)
+    };
     let entry = operands::enumerant(cx, Kind::Decoration, kind)?;
     let is_plain = match params {
-        _ if entry.plain_parameters() == Some(params.len()) => true,
+        _ if (params.len() <= 1) & (entry.plain_parameters() == Some(params.len())) => true,
         &[built_in] if kind == Decoration::BuiltIn.0 => {
             core::hint::cold_path();
             operands::enumerant(cx, Kind::BuiltIn, built_in).map(|_| true)?
@@ -100,9 +103,10 @@ pub(crate) fn decorate(cx: &Context, inst: &Inst) -> Check {
     let ([target], (kind, is_plain)) = (inst.args(), decode(cx, inst, 1)?);
     let added = Kinds::of(kind);
     if is_plain && !added.has(kinds!(GLSLShared | GLSLPacked | NoContraction | UTFEncodedKHR)) {
-        return link(cx, target, None, inst.from(1)).map(drop);
+        // Nothing reads the parameter of a decoration that has none.
+        return link(cx, target, None, [kind.0, inst.operands.last().copied().unwrap_or_default()]).map(drop);
     }
-    rare!(cx, unusual_decoration(cx, inst, link(cx, target, None, inst.from(1))?.kinds()))
+    rare!(cx, unusual_decoration(cx, inst, link(cx, target, None, inst.skip(1).args())?.kinds()))
 }
 
 #[inline(never)]
@@ -138,7 +142,7 @@ pub(crate) fn member_decorate(cx: &Context, inst: &Inst) -> Check {
         inst.op,
         kind
     );
-    link(cx, target, Some(member), inst.from(2)).map(drop)
+    link(cx, target, Some(member), [kind.0, inst.arg(3).unwrap_or_default()]).map(drop)
 }
 
 /// The target, the member, the decoration and its parameters, for the forms that take ids or strings.
@@ -154,14 +158,14 @@ pub(crate) fn decorate_with_ids(cx: &Context, inst: &Inst) -> Check {
     let fits = takes_ids(kind) && member.is_some() == (kind == Decoration::OffsetIdEXT);
     require!(cx, fits, DecorationFitsAnnotation, inst.op, kind);
     cx.check_at_end()?;
-    link(cx, target, member, inst.from(1 + usize::from(member.is_some()))).map(drop)
+    link(cx, target, member, inst.skip(1 + usize::from(member.is_some())).args()).map(drop)
 }
 
 pub(crate) fn decorate_with_strings(cx: &Context, inst: &Inst) -> Check {
     let (target, member, kind, _) = parts(inst);
     let fits = takes(kind, |operand| operand == Kind::LiteralString) && kind != Decoration::LinkageAttributes;
     require!(cx, fits, StringAnnotationFits, inst.op, kind);
-    if fits { link(cx, target, member, inst.from(1 + usize::from(member.is_some()))).map(drop) } else { Ok(()) }
+    if fits { link(cx, target, member, inst.skip(1 + usize::from(member.is_some())).args()).map(drop) } else { Ok(()) }
 }
 
 /// The ids that an annotation applies to, each with its member if it names one.
@@ -180,7 +184,7 @@ pub(crate) fn apply_group(cx: &Context, inst: &Inst) -> Check {
     let [group] = inst.args();
     require!(cx, cx.op_of(group) == Op::DecorationGroup, GroupIsGroup, group);
     for (target, member) in targets(inst) {
-        let is_repeated = link(cx, target, member, &[GROUP.0])?.annotations().next() == Some((inst.offset, 0));
+        let is_repeated = link(cx, target, member, [GROUP.0, 0])?.annotations().next() == Some((inst.offset, 0));
         require!(cx, member.is_some() || !is_repeated, GroupTargetListedOnce, target);
     }
     Ok(())

@@ -86,7 +86,7 @@ fn is_in_environment(cx: &Context, capability: Capability) -> bool {
     if seldom!(cx.is_opencl()) {
         return is_in_opencl(cx, capability);
     }
-    !cx.is_vulkan() || VULKAN.get(usize::from(cx.env().api_version().1)).is_some_and(|set| set.has(capability))
+    !cx.is_vulkan() || VULKAN.get(usize::from(cx.api_minor())).is_some_and(|set| set.has(capability))
 }
 
 #[inline(never)]

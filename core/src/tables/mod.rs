@@ -55,6 +55,7 @@ pub(crate) struct State<'a> {
     /// The sections that leave something to do when they end.
     pub unsettled: Cell<Place>,
     api: Api,
+    api_minor: u8,
     minor: u8,
     pub options: &'a Options,
     pub body: functions::Body<'a>,
@@ -114,6 +115,7 @@ impl<'a> Context<'a> {
         let state = || State {
             options,
             api: options.env.api(),
+            api_minor: options.env.api_version().1,
             minor: header.minor,
             at: Cell::new(0),
             place: Cell::new(Place::CAPABILITIES),

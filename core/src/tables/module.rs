@@ -61,6 +61,11 @@ impl Context<'_> {
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
+    pub fn api_minor(&self) -> u8 {
+        self.api_minor
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
     pub fn is_vulkan(&self) -> bool {
         self.api == Api::Vulkan
     }

@@ -149,7 +149,7 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
     let is_mesh = || cx.is_vulkan() && cx.has(Capability::MeshShadingEXT);
     match mode {
         Mode::LocalSize | Mode::LocalSizeId => {
-            let has_ids = !cx.is_vulkan() || cx.env().api_version() >= (1, 3) || cx.options.allow_local_size_id;
+            let has_ids = !cx.is_vulkan() || cx.api_minor() >= 3 || cx.options.allow_local_size_id;
             require!(cx, has_ids || mode == Mode::LocalSize, LocalSizeIdAllowed);
             require!(cx, !earlier.has(LOCAL_SIZES), OneLocalSize, id);
             function.size_mode.set(inst.offset);

@@ -44,13 +44,7 @@ fn storage_limit(cx: &Context, storage: StorageClass) -> Option<(Conditions, &'s
 /// Watches a new pointer type if some entry point could not use it.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
-    let is_barred =
-        |storage| storage_limit(cx, storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models()));
-    let is_barred_here = |storage| (ty.storage == storage) & is_barred(storage);
-    // No other class of the core has a limit, and testing for both spares a branch that is hard to predict.
-    if is_barred_here(StorageClass::Output) | is_barred_here(StorageClass::Workgroup)
-        || seldom!(!ty.storage.is_core()) && is_barred(ty.storage)
-    {
+    if storage_limit(cx, ty.storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models())) {
         rare!(cx, bind(cx, ty.id));
     }
     if ty.reaches.has(Holds::BUILT_IN) { rare!(cx, builtins::pointer_type(cx, ty)) } else { Ok(()) }
