@@ -156,7 +156,7 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
             && plan.places.has(Place::GLOBALS)
             && among!(op, Variable | TypeStruct | TypeArray | TypeRuntimeArray);
         if is_often_decorated {
-            return dispatch::defined(cx, &Inst { op, ..inst }).into();
+            return dispatch::defined(cx, &inst).into();
         }
         core::hint::cold_path();
         return dispatch::defined_value(cx, untracked, inst.result).into();

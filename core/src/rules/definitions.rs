@@ -38,8 +38,8 @@ pub(crate) fn define<'a>(
     Claim(record, kept): Claim<'a>,
     ty: Handle<'a, Type<'a>>,
 ) -> bool {
+    let is_global = among!(inst.op, Variable | UntypedVariableKHR) && cx.is_in(Place::MODULE);
     let own = if plan.traits.has(Traits::HAS_TYPE) {
-        let is_global = among!(inst.op, Variable | UntypedVariableKHR) && cx.is_in(Place::MODULE);
         inst.ty.value_flags | Flags::WATCHED.when(is_global || inst.op == Op::Function)
     } else if plan.traits.has(Traits::DECLARES_TYPE) {
         Flags::TYPE | Flags::WATCHED.when(inst.op == Op::TypeFunction)
@@ -51,6 +51,8 @@ pub(crate) fn define<'a>(
         // An entry point may have given a function its row already.
         Place::BETWEEN_FUNCTIONS => cx.slot(record.get()),
         _ if plan.traits.has(Traits::UNIQUE) => cx.types.unmapped.replace(inst.offset),
+        // Its rule adds this row.
+        _ if is_global => cx.variables.globals.len(),
         _ => cx.body.block.get(),
     };
     let def = Def { offset: inst.offset, op: inst.op, flags, ty, slot: Slot::number(slot) };
@@ -60,8 +62,16 @@ pub(crate) fn define<'a>(
         record.set(def);
         return false;
     }
-    record.set(Def { slot: record.get().slot, ..def });
-    cx.set_slot(inst.result, slot);
+    match cx.decorated(record.get()) {
+        Some(row) => {
+            row.slot.set(slot);
+            record.set(Def { slot: record.get().slot, ..def });
+        }
+        None => {
+            core::hint::cold_path();
+            record.set(def)
+        }
+    }
     true
 }
 

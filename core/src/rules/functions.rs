@@ -69,14 +69,14 @@ pub(crate) fn is_imported(cx: &Context, id: Id) -> bool {
             .is_some_and(|linkage| linkage.params.last() == Some(&LinkageType::Import.0))
 }
 
-#[inline(never)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn end(cx: &Context, _: &Inst) -> Check {
     let body = &cx.body;
     let Some(function) = body.function.get() else { return Ok(()) };
     let has_body = !body.blocks.is_empty();
     cx.at.set(body.start.get());
     require!(cx, body.parameters.get().is_empty(), ParametersComplete);
-    require!(cx, has_body || !cx.functions.past_declarations.get(), DeclarationsFirst);
+    require!(cx, has_body | !cx.functions.past_declarations.get(), DeclarationsFirst);
     require!(cx, has_body != is_imported(cx, function.id), ImportedIfBodiless, function.id);
     cx.functions.past_declarations.set(has_body);
 

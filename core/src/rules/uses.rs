@@ -117,7 +117,7 @@ pub(crate) fn distant(cx: &Context, id: Id) -> Check {
 pub(crate) fn track(cx: &Context, ids: &[Id]) -> Check {
     let quick = &cx.quickly();
     let is_done = ids.iter().all(|&id| {
-        let def = quick.def(id);
+        let Ok(def) = quick.operand(id) else { return false };
         match def.op {
             _ if is_within(def, quick.body.earlier_functions.get()) => false,
             _ if !def.flags.has(Flags::WATCHED) => {

@@ -86,7 +86,7 @@ pub(crate) use kinds;
 impl Kinds {
     #[cfg_attr(feature = "fast", inline(always))]
     pub const fn of(kind: Decoration) -> Self {
-        if kind.0 < CORE {
+        if !seldom!(kind.0 >= CORE) {
             return Self(1 << kind.0);
         }
         let (mut bit, mut tracked) = (CORE, TRACKED.as_slice());
@@ -244,7 +244,7 @@ impl<'a> Context<'a> {
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
-    pub(super) fn decorated(&self, def: Def<'a>) -> Option<&'a Decorated<'a>> {
+    pub fn decorated(&self, def: Def<'a>) -> Option<&'a Decorated<'a>> {
         def.slot.get().ok().map(|row| self.arena.get(row))
     }
 

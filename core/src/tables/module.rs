@@ -10,7 +10,7 @@ pub(crate) struct Bits<const WORDS: usize>([Cell<u32>; WORDS]);
 impl<const WORDS: usize> Default for Bits<WORDS> {
     #[cfg_attr(feature = "fast", inline(always))]
     fn default() -> Self {
-        const { Self([const { Cell::new(0) }; WORDS]) }
+        Self([const { Cell::new(0) }; WORDS])
     }
 }
 

@@ -63,7 +63,7 @@ impl<'a> Context<'a> {
             walk: Cell::new(0),
             listed_by: Cell::new(0),
         })?;
-        self.set_slot(id, self.push(&self.variables.globals, variable)?);
+        self.push(&self.variables.globals, variable)?;
         Ok(variable)
     }
 }

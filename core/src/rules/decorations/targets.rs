@@ -153,13 +153,21 @@ pub(super) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>)
         return each_misplaced(cx, &{ *inst }, own, strays);
     }
     let mut unusual = (own.kinds() & CONDITIONAL).without(usual_in(inst.ty.storage));
-    if !seldom!(unusual != Kinds::NONE) {
-        return Ok(());
+    if inst.op == Op::Variable
+        && unusual == kinds!(BuiltIn)
+        && own.value(cx, Is::BuiltIn) != Some(BuiltIn::WorkgroupSize.0)
+    {
+        unusual = Kinds::NONE;
     }
-    if inst.op == Op::Variable && own.value(cx, Is::BuiltIn) != Some(BuiltIn::WorkgroupSize.0) {
-        unusual = unusual.without(kinds!(BuiltIn));
+    if seldom!(unusual != Kinds::NONE) { each_condition(cx, &{ *inst }, own, unusual) } else { Ok(()) }
+}
+
+#[inline(never)]
+fn each_condition<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, kinds: Kinds) -> Check {
+    for kind in kinds.iter() {
+        conditions(cx, inst, own, kind)?;
     }
-    unusual.iter().try_for_each(|kind| conditions(cx, &{ *inst }, own, kind))
+    Ok(())
 }
 
 #[cold]
@@ -168,7 +176,7 @@ fn each_misplaced(cx: &Context, inst: &Inst, own: Decorations, strays: Kinds) ->
 }
 
 /// What a decoration asks of its target beyond the opcode.
-#[inline(never)]
+#[inline(always)]
 fn conditions<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, kind: Decoration) -> Check {
     let (storage, anywhere) = (inst.ty.storage, !cx.is_vulkan());
     let is_interface = matches!(storage, In::Input | In::Output);

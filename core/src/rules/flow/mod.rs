@@ -14,7 +14,7 @@ use graph::Graph;
 #[inline(always)]
 pub(crate) fn check(cx: &Context) -> Check {
     let body = &cx.body;
-    if body.blocks.len() > 1 || !body.edges.is_empty() || !body.distant_uses.is_empty() {
+    if (body.blocks.len() > 1) | !body.edges.is_empty() | !body.distant_uses.is_empty() {
         check_graph(cx)?;
         body.edges.clear();
         body.phis.clear();

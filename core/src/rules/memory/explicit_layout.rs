@@ -131,7 +131,7 @@ impl<'a> Measure<'a> {
     /// Faults are kept, not reported, as a part whose place specialization decides is only measured.
     #[cfg_attr(feature = "fast", inline(always))]
     fn require<const N: usize>(&mut self, cx: &Context<'a>, holds: bool, rule: &'static Rule, args: [u32; N]) -> Check {
-        if holds { Ok(()) } else { self.note(cx, rule, crate::decode::first(&args)) }
+        if seldom!(!holds) { self.note(cx, rule, crate::decode::first(&args)) } else { Ok(()) }
     }
 
     #[cold]
@@ -383,23 +383,25 @@ impl<'a> Measurer<'_, 'a> {
                 part.starts = u16::MAX >> (part.size.clamp(1, 16) - 1);
             }
             measure.alignment = self.extended(measure.alignment.max(part.alignment));
-            if offset == UNKNOWN {
+            if seldom!(offset == UNKNOWN) {
                 measure.size = 0;
                 continue;
             }
             let is_last = place == members.len();
             measure.require(cx, is_last || member.op != Op::TypeRuntimeArray, &RuntimeArrayIsLast, [ty.id, index])?;
-            let rule = match member.op {
+            let rule = || match member.op {
                 Op::TypeSampler => &SamplerOffsetIsAligned,
                 Op::TypeImage => &ImageOffsetIsAligned,
                 Op::TypeBufferEXT => &BufferOffsetIsAligned,
                 Op::TypeAccelerationStructureKHR => &AccelerationStructureOffsetIsAligned,
                 _ => &OffsetIsAligned,
             };
-            measure.require(cx, offset.is_multiple_of(part.alignment), rule, [ty.id, index, offset, part.alignment])?;
+            if seldom!(!offset.is_multiple_of(part.alignment)) {
+                measure.note(cx, rule(), [ty.id, index, offset, part.alignment])?;
+            }
             measure.require(cx, offset >= free, &MembersDoNotOverlap, [ty.id, index, offset, free])?;
             measure.require(cx, !measure.is_huge, &HugePartIsLast, [ty.id])?;
-            if member.op == Op::TypeTensorARM {
+            if seldom!(member.op == Op::TypeTensorARM) {
                 let alignment = cx.descriptor_layout(member).alignment;
                 measure.require(
                     cx,
