@@ -37,17 +37,24 @@ macro_rules! environments {
 
             /// The client API.
             pub const fn api(self) -> Api {
-                match self { $(Self::$variant => Api::$api),* }
+                self.facts().0
             }
 
             /// The client API's major and minor version.
             pub const fn api_version(self) -> (u8, u8) {
-                match self { $(Self::$variant => ($major, $minor)),* }
+                self.facts().1
             }
 
             /// The minor version of the newest SPIR-V 1.x that it takes.
             pub const fn spirv_minor(self) -> u8 {
-                match self { $(Self::$variant => $spirv),* }
+                self.facts().2
+            }
+
+            #[inline(always)]
+            #[allow(clippy::indexing_slicing, reason = "each variant has a row")]
+            const fn facts(self) -> (Api, (u8, u8), u8) {
+                const FACTS: &[(Api, (u8, u8), u8)] = &[$((Api::$api, ($major, $minor), $spirv)),*];
+                FACTS[self as usize]
             }
         }
     };

@@ -186,7 +186,7 @@ pub(crate) fn step<'a, const IS_KNOWN: bool>(
     let mut ty = operands::decode::<IS_KNOWN>(cx, &mut inst, plan, entry)?;
     let (has_result, is_quick) = (plan.traits.has(Traits::HAS_RESULT), IS_KNOWN && cx.is_quick());
     let is_early = has_result && (!is_quick || plan.traits.has(Traits::DECLARES_TYPE));
-    let claim = if is_early { Some(definitions::claim(cx, inst.result, plan)?) } else { None };
+    let claim = if is_early { Some(definitions::claim(cx, inst.result, is_quick)?) } else { None };
     if plan.traits.has(Traits::DECLARES_TYPE) {
         ty = cx.arena.put(cx.describe_type(&inst)?)?;
         inst.ty = cx.arena.get(ty);
@@ -198,7 +198,7 @@ pub(crate) fn step<'a, const IS_KNOWN: bool>(
     }
     rule(cx, &inst)?;
     if has_result && is_quick {
-        let claim = if let Some(claim) = claim { claim } else { definitions::claim(cx, inst.result, plan)? };
+        let claim = if let Some(claim) = claim { claim } else { definitions::claim(cx, inst.result, false)? };
         return Ok((inst, definitions::define(cx, &inst, plan, claim, ty)));
     }
     Ok((inst, is_unusual))

@@ -45,6 +45,11 @@ impl<'a> Text<'a> {
             .is_some_and(|(&last, whole)| nul_bits(last) != 0 && whole.iter().all(|&word| nul_bits(word) == 0))
     }
 
+    /// The words, with zeros after the NUL.
+    pub fn words(self) -> impl Iterator<Item = u32> + Clone + use<'a> {
+        self.0.iter().map(|&word| word & (nul_bits(word) ^ nul_bits(word).wrapping_sub(1)))
+    }
+
     pub fn bytes(self) -> impl Iterator<Item = u8> + Clone + use<'a> {
         self.0.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0)
     }

@@ -104,19 +104,27 @@ const fn run<T>(items: &[T], start: usize, len: usize) -> &[T] {
 
 const BUCKETS: usize = 4096;
 
-/// The slot of an entry with each hash, which spares most searches.
+const NO_SLOT: u16 = u16::MAX;
+
+/// The slots of the entries that are not indexed by value, each in the first free bucket from its own on.
 #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
-static GUESSES: [u16; BUCKETS] = {
-    let (mut guesses, mut kinds) = ([0; BUCKETS], TABLES.len() as u8);
-    while kinds > 0 {
-        kinds -= 1;
-        let (kind, mut slot) = (Kind(kinds), Kind(kinds).slots().len());
-        while slot > kind.table().dense as usize {
-            slot -= 1;
-            guesses[kind.bucket(kind.slots()[slot].value())] = slot as u16;
+static HASHED: [u16; BUCKETS] = {
+    let (mut hashed, mut number) = ([NO_SLOT; BUCKETS], 0);
+    while number < TABLES.len() {
+        let kind = Kind(number as u8);
+        let mut slot = kind.table().dense as usize;
+        while slot < kind.slots().len() {
+            let mut bucket = kind.bucket(kind.slots()[slot].value());
+            while hashed[bucket % BUCKETS] != NO_SLOT {
+                bucket += 1;
+            }
+            hashed[bucket % BUCKETS] = slot as u16;
+            slot += 1;
         }
+        number += 1;
     }
-    guesses
+    assert!(ENTRIES.len() < BUCKETS);
+    hashed
 };
 
 impl Kind {
@@ -193,15 +201,17 @@ impl Kind {
         ((value ^ (self.0 as u32) << 20).wrapping_mul(0x9e37_79b9) >> (32 - BUCKETS.ilog2())) as usize
     }
 
-    /// The last sorted slot whose value is at most `value`.
+    /// The slot of a value that is not an index, or some other slot if there is none.
     #[inline(never)]
     const fn search(self, value: u32) -> usize {
-        let (slots, mut low) = (self.slots(), self.table().dense as usize);
-        if cfg!(feature = "fast")
-            && let &[guess] = run(&GUESSES, self.bucket(value), 1)
-            && matches!(run(slots, guess as usize, 1), [entry] if entry.is(value))
+        let (slots, mut low, mut bucket) = (self.slots(), self.table().dense as usize, self.bucket(value));
+        while cfg!(feature = "fast")
+            && let &[slot] = run(&HASHED, bucket % BUCKETS, 1)
         {
-            return guess as usize;
+            if slot == NO_SLOT || matches!(run(slots, slot as usize, 1), [entry] if entry.is(value)) {
+                return slot as usize;
+            }
+            bucket += 1;
         }
         let mut len = slots.len().saturating_sub(low);
         while len > 1 && low + len / 2 < slots.len() {

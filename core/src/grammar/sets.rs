@@ -31,6 +31,7 @@ const FIRST_NON_SEMANTIC: u8 = 11;
 
 impl ExtSet {
     pub(crate) const GLSL: Self = Self(0);
+    pub(crate) const OPENCL: Self = Self(1);
     pub(crate) const OPENCL_DEBUG: Self = Self(FIRST_DEBUG + 1);
     pub(crate) const SHADER_DEBUG: Self = Self(FIRST_NON_SEMANTIC);
     pub(crate) const GRAPH_DEBUG: Self = Self(FIRST_NON_SEMANTIC + 1);

@@ -17,11 +17,11 @@ rules! {
 pub(crate) struct Claim<'a>(&'a Cell<Def<'a>>, Flags);
 
 #[cfg_attr(feature = "fast", inline(always))]
-pub(crate) fn claim<'a>(cx: &Context<'a>, id: Id, plan: &Plan) -> Check<Claim<'a>> {
+pub(crate) fn claim<'a>(cx: &Context<'a>, id: Id, is_quick_type: bool) -> Check<Claim<'a>> {
     let Some(record) = cx.record(id) else { fail!(cx, IdWithinBound, id, cx.bound) };
     let (flags, lasting) = (record.get().flags, Flags::DECORATED | Flags::WATCHED | Flags::CARRIER);
     // Few of the types that have a quick copy are decorated, or were forward pointers.
-    let rare = (lasting | Flags::TYPE).when(cx.is_quick() && plan.traits.has(Traits::DECLARES_TYPE));
+    let rare = (lasting | Flags::TYPE).when(is_quick_type);
     if flags & (Flags::VACANT | rare) != Flags::VACANT {
         require!(cx, id != 0, IdWithinBound, id, cx.bound);
         fail!(cx, IdDefinedOnce, id);

@@ -95,8 +95,9 @@ pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id
         return rare!(cx, names_itself(cx, &{ *inst }, index));
     }
     // A function's type is watched so that nothing else uses it.
-    let watched = Flags::WATCHED.when(!(inst.op == Op::Function && def.op == Op::TypeFunction));
-    if def.flags.has(unfit(traits) | watched) {
+    if seldom!(def.flags.has(unfit(traits) | Flags::WATCHED))
+        && !(inst.op == Op::Function && def.op == Op::TypeFunction)
+    {
         rare!(cx, unusual_id(cx, &{ *inst }, traits, index, id)?);
     }
     // Types and constants stand before all functions.
@@ -196,6 +197,12 @@ fn unusual_enumerant(cx: &Context, kind: Kind, value: u32) -> Check<&'static Ent
 /// Checks the last `words` of the instruction against an operand list of the grammar.
 #[inline(never)]
 pub(crate) fn list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operand], words: &[u32]) -> Check {
+    inline_list(cx, inst, traits, expected, words)
+}
+
+/// [`list`], for a frequent caller whose traits are known at compile time.
+#[cfg_attr(feature = "fast", inline(always))]
+pub(crate) fn inline_list(cx: &Context, inst: &Inst, traits: Traits, expected: &[Operand], words: &[u32]) -> Check {
     let mut reader = Reader { cx, inst, traits, words };
     for &operand in expected {
         match (operand.kind, operand.quantity) {

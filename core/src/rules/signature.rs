@@ -220,8 +220,21 @@ pub(crate) fn interpret(cx: &Context, inst: &Inst, row: &Signature) -> Check {
 /// `require!`, under a rule or its stricter twin.
 macro_rules! require_either {
     ($cx:expr, $is_stricter:expr, $holds:expr, $rule:ident | $twin:ident $(, $arg:expr)*) => {
-        require!($cx, $holds, *if $is_stricter { &$twin } else { &$rule } $(, $arg)*)
+        if seldom!(!($holds)) {
+            $cx.leave_quick()?;
+            break_either($cx, $is_stricter, [&$rule, &$twin], [$(u32::from($arg)),*])?;
+        }
     };
+}
+
+#[inline(never)]
+fn break_either<const N: usize>(
+    cx: &Context,
+    is_stricter: bool,
+    [rule, twin]: [&'static crate::Rule; 2],
+    args: [u32; N],
+) -> Check {
+    cx.broken(if is_stricter { twin } else { rule }, args)
 }
 
 /// The columns that are not about operands.
@@ -231,6 +244,9 @@ fn head(cx: &Context, inst: &Inst, row: &Signature) -> Check {
     require_either!(cx, strict, ty.is(row.result), ResultTypeFits | StrictResultTypeFits, ty, row.result);
     let is_declared_so = row.opaque == Op::Nop || ty.op == row.opaque;
     require_either!(cx, strict, is_declared_so, ResultTypeIsOpaque | StrictResultTypeIsOpaque, ty, row.opaque);
+    if !seldom!(row.models != Conditions::ALL_MODELS) {
+        return Ok(());
+    }
     let rule = if strict { &StrictInstructionFitsStage } else { &InstructionFitsStage };
     cx.only_in(row.models, rule, [inst.op.into(), row.models.into()])
 }

@@ -20,7 +20,7 @@ rules! {
 fn identity<'a>(cx: &Context<'a>, offset: u32) -> impl Iterator<Item = u32> + Clone + use<'a> {
     let words = cx.words_at(offset);
     let [head, model] = crate::decode::first(words);
-    [head & 0xffff, model].into_iter().chain(Text::at(crate::decode::from(words, 3)).bytes().map(u32::from))
+    [head & 0xffff, model].into_iter().chain(Text::at(crate::decode::from(words, 3)).words())
 }
 
 #[inline(always)]

@@ -129,19 +129,23 @@ pub(crate) fn may_refer_forward(cx: &Context, inst: &Inst, index: usize) -> bool
 
 #[inline(always)]
 pub(crate) fn instruction<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
-    match *inst.operands {
-        [import, number, ..] if inst.op == Op::ExtInst && set_of(cx, import) == Some(ExtSet::GLSL) => {
+    let &[import, number, ..] = inst.operands else { fail!(cx, operands::OperandsComplete, inst.op) };
+    let Some(set) = set_of(cx, import) else { fail!(cx, SetIsImport, import) };
+    match set {
+        ExtSet::GLSL if inst.op == Op::ExtInst => {
             place(cx, inst, ExtSet::GLSL, number)?;
             glsl::instruction(cx, inst, number)
         }
-        [import, number, ..] if cfg!(feature = "fast") && set_of(cx, import) == Some(ExtSet::SHADER_DEBUG) => {
-            if number == ShaderDebug::DebugLine.0 { debug_line(cx, inst) } else { of_shader_debug(cx, inst, number) }
-        }
-        _ => of_another_set(cx, inst),
+        _ if !cfg!(feature = "fast") => of_another_set(cx, inst, set, number),
+        ExtSet::SHADER_DEBUG if number == ShaderDebug::DebugLine.0 => debug_line(cx, inst),
+        ExtSet::SHADER_DEBUG => of_shader_debug(cx, inst, number),
+        ExtSet::OPENCL => of_opencl(cx, inst, number),
+        _ => of_another_set(cx, inst, set, number),
     }
 }
 
 // Half of a debug build is of one set, and a third of that is one instruction, so each has its own copy.
+// So has the set that kernels use.
 
 #[inline(never)]
 fn debug_line<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
@@ -154,9 +158,12 @@ fn of_shader_debug<'a>(cx: &Context<'a>, inst: &Inst<'a>, number: u32) -> Check 
 }
 
 #[inline(never)]
-fn of_another_set<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
-    let &[import, number, ..] = inst.operands else { fail!(cx, operands::OperandsComplete, inst.op) };
-    let Some(set) = set_of(cx, import) else { fail!(cx, SetIsImport, import) };
+fn of_opencl<'a>(cx: &Context<'a>, inst: &Inst<'a>, number: u32) -> Check {
+    of_set(cx, inst, ExtSet::OPENCL, number)
+}
+
+#[inline(never)]
+fn of_another_set<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: ExtSet, number: u32) -> Check {
     of_set(cx, inst, set, number)
 }
 
@@ -189,7 +196,7 @@ fn of_set<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: ExtSet, number: u32) -> Ch
     let Some(entry) = entry else {
         fail!(cx, operands::EnumerantKnown, set.instructions().unwrap_or(Kind::Op).0, number)
     };
-    operands::list(cx, inst, traits, entry.operands(), words)?;
+    operands::inline_list(cx, inst, traits, entry.operands(), words)?;
     match set.instructions() {
         Some(Kind::OpenCl) => opencl::instruction(cx, &inst.skip(2), OpenCl(number)),
         Some(Kind::OpenClDebug) => description(cx, inst, Kind::OpenClDebug, number),

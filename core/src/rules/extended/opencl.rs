@@ -62,12 +62,12 @@ signatures! { row(OpenCl) {
 }}
 
 fn vector_length(cx: &Context, name: OpenCl, ty: &Type) -> Check {
-    let is_allowed = match name {
+    let is_allowed = || match name {
         OpenCl::shuffle | OpenCl::shuffle2 => matches!(ty.count, 2 | 4 | 8 | 16),
         _ if (OpenCl::cross.0..=OpenCl::fast_normalize.0).contains(&name.0) => ty.count <= 4,
         _ => matches!(ty.count, 0..=4 | 8 | 16),
     };
-    require!(cx, is_allowed || !ty.is(Class::VECTOR), OpenClVectorLength, name, ty, ty.count);
+    require!(cx, !ty.is(Class::VECTOR) || is_allowed(), OpenClVectorLength, name, ty, ty.count);
     Ok(())
 }
 
@@ -88,7 +88,8 @@ fn memory(cx: &Context, inst: &Inst, name: OpenCl) -> Check {
     };
     let operand = |index: usize| inst.arg(index).unwrap_or_default();
     let (pointer, result) = (operand(index), inst.ty);
-    let (storage, pointee) = (cx.type_of(pointer).storage, cx.type_of(pointer).element());
+    let ty = cx.type_of(pointer);
+    let (storage, pointee) = (ty.storage, ty.element());
     let loads = matches!(name, OpenCl::vloadn | OpenCl::vload_half | OpenCl::vload_halfn | OpenCl::vloada_halfn);
 
     let is_writable = matches!(storage, In::Generic | In::CrossWorkgroup | In::Workgroup | In::Function);
