@@ -117,7 +117,7 @@ fn outputs(n: usize, member: &str, capability: &str, mode: &str) -> String {
 /// The multiple of its bytes that the module takes, in the dearest byte order. `None` if the build lacks its rules.
 fn appetite(&Shape(name, env, _, text): &Shape, size: usize, is_sparse: bool) -> Option<usize> {
     let mut words = assemble_text(&text(size), env.spirv_minor()).expect(name).words;
-    words[3] = if is_sparse { 1 << 21 } else { words[3].max(words.len() as u32) };
+    words[3] = if is_sparse { 1 << 21 } else { words[3].max(words.len() as u32 * 7 / 8) };
     words.iter_mut().for_each(|word| *word = word.swap_bytes());
     let bytes = size_of_val(&words[..]);
     let report = spvgate::validate(&words, &Options::new(env), &mut Box::new_uninit_slice(scratch_bound(bytes)));

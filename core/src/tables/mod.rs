@@ -111,7 +111,7 @@ impl<'a> Context<'a> {
         options: &'a Options,
     ) -> Check<Self> {
         // Compact ids come to about one in four words. A far larger bound would waste the scratch.
-        let has_sparse_ids = header.bound as usize > header.words.max(640);
+        let has_sparse_ids = header.bound as usize > (header.words - header.words / 8).max(640);
         let state = || State {
             options,
             api: options.env.api(),
