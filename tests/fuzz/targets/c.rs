@@ -32,7 +32,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     fields[..raw.len()].copy_from_slice(raw);
     // SAFETY: any bytes make these structs.
     let (mut options, mut report): (spvgate_options, spvgate_report) =
-        unsafe { (std::mem::transmute(fields), std::mem::zeroed()) };
+        unsafe { (fields.as_ptr().cast::<spvgate_options>().read_unaligned(), std::mem::zeroed()) };
     (options.size, report.size) = (size_of_val(&options) as u32, size_of_val(&report) as u32);
     (options.env, options.flags) = (choices.env as u32 + 1, choices.flags);
     // A caller who raises the budget asks for a long run.
