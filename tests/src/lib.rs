@@ -7,3 +7,7 @@ mod flags;
 pub mod fuzzed;
 pub mod reference;
 pub mod runner;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingExamples;
