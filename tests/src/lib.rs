@@ -8,6 +8,6 @@ pub mod fuzzed;
 pub mod reference;
 pub mod runner;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "messages"))]
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingExamples;
