@@ -184,6 +184,12 @@ pub(crate) fn of(op: Op) -> Option<&'static Signature> {
 /// Checks an instruction against a row that is not known at compile time.
 #[inline(never)]
 pub(crate) fn check(cx: &Context, inst: &Inst, row: &Signature) -> Check {
+    inline_check(cx, inst, row)
+}
+
+/// [`check`], for a frequent caller.
+#[cfg_attr(feature = "fast", inline(always))]
+pub(crate) fn inline_check(cx: &Context, inst: &Inst, row: &Signature) -> Check {
     head(cx, inst, row)?;
     for (want, &id) in row.operands.iter().zip(inst.operands) {
         match *want {

@@ -39,7 +39,7 @@ const TOKENLESS_EXTENSIONS: &[&str] = &[
 ];
 
 /// Tables hold a slot for every value up to a gap this wide, so that common values need no search.
-const WIDEST_GAP: u32 = 24;
+const WIDEST_GAP: u32 = 30;
 
 /// An operand kind, the core opcodes or an extended set.
 struct Kind {

@@ -28,20 +28,20 @@ pub static TABLES: [Table; 107] = [
     table(Category::Literal, 2194, 0, 0), table(Category::Literal, 2194, 0, 0), table(Category::Literal, 2194, 0, 0),
     table(Category::Literal, 2194, 0, 0), table(Category::Literal, 2194, 0, 0), table(Category::Literal, 2194, 0, 0),
     table(Category::Composite, 2194, 0, 0), table(Category::Composite, 2194, 0, 0), table(Category::Composite, 2194, 0, 0),
-    table(Category::BitEnum, 2194, 17, 17), table(Category::Instructions, 2211, 82, 82), table(Category::Instructions, 2293, 111, 162),
-    table(Category::Instructions, 2455, 34, 34), table(Category::BitEnum, 2489, 33, 41), table(Category::ValueEnum, 2530, 9, 9),
-    table(Category::ValueEnum, 2539, 3, 3), table(Category::ValueEnum, 2542, 3, 3), table(Category::ValueEnum, 2545, 9, 9),
-    table(Category::Instructions, 2554, 37, 37), table(Category::BitEnum, 2591, 33, 44), table(Category::ValueEnum, 2635, 8, 8),
-    table(Category::ValueEnum, 2643, 3, 3), table(Category::ValueEnum, 2646, 4, 4), table(Category::ValueEnum, 2650, 10, 10),
-    table(Category::ValueEnum, 2660, 2, 2), table(Category::Instructions, 2662, 36, 46), table(Category::BitEnum, 2708, 33, 45),
-    table(Category::BitEnum, 2753, 2, 2), table(Category::ValueEnum, 2755, 8, 8), table(Category::ValueEnum, 2763, 3, 3),
-    table(Category::ValueEnum, 2766, 4, 4), table(Category::ValueEnum, 2770, 10, 10), table(Category::ValueEnum, 2780, 2, 2),
-    table(Category::Instructions, 2782, 4, 4), table(Category::Instructions, 2786, 43, 43), table(Category::BitEnum, 2829, 2, 2),
-    table(Category::Instructions, 2831, 9, 9), table(Category::Instructions, 2840, 4, 4), table(Category::Instructions, 2844, 5, 5),
-    table(Category::Instructions, 2849, 2, 2), table(Category::Instructions, 2851, 10, 10), table(Category::Instructions, 2861, 66, 66),
-    table(Category::Instructions, 2927, 3, 3), table(Category::Instructions, 2930, 1, 1),
+    table(Category::BitEnum, 2194, 17, 17), table(Category::Instructions, 2211, 82, 82), table(Category::Instructions, 2293, 205, 205),
+    table(Category::Instructions, 2498, 34, 34), table(Category::BitEnum, 2532, 33, 41), table(Category::ValueEnum, 2573, 9, 9),
+    table(Category::ValueEnum, 2582, 3, 3), table(Category::ValueEnum, 2585, 3, 3), table(Category::ValueEnum, 2588, 9, 9),
+    table(Category::Instructions, 2597, 37, 37), table(Category::BitEnum, 2634, 33, 44), table(Category::ValueEnum, 2678, 8, 8),
+    table(Category::ValueEnum, 2686, 3, 3), table(Category::ValueEnum, 2689, 4, 4), table(Category::ValueEnum, 2693, 10, 10),
+    table(Category::ValueEnum, 2703, 2, 2), table(Category::Instructions, 2705, 36, 46), table(Category::BitEnum, 2751, 33, 45),
+    table(Category::BitEnum, 2796, 2, 2), table(Category::ValueEnum, 2798, 8, 8), table(Category::ValueEnum, 2806, 3, 3),
+    table(Category::ValueEnum, 2809, 4, 4), table(Category::ValueEnum, 2813, 10, 10), table(Category::ValueEnum, 2823, 2, 2),
+    table(Category::Instructions, 2825, 4, 4), table(Category::Instructions, 2829, 43, 43), table(Category::BitEnum, 2872, 2, 2),
+    table(Category::Instructions, 2874, 9, 9), table(Category::Instructions, 2883, 4, 4), table(Category::Instructions, 2887, 5, 5),
+    table(Category::Instructions, 2892, 2, 2), table(Category::Instructions, 2894, 10, 10), table(Category::Instructions, 2904, 66, 66),
+    table(Category::Instructions, 2970, 3, 3), table(Category::Instructions, 2973, 1, 1),
 ];
-pub static ENTRIES: [Entry; 2931] = [
+pub static ENTRIES: [Entry; 2974] = [
     entry(0, 0, 0), entry(1, 0, 4), entry(2, 0, 5), entry(3, 0, 6), entry(4, 0, 5), entry(5, 0, 7),
     entry(6, 0, 8), entry(7, 0, 9), entry(8, 0, 10), GAP, entry(10, 0, 5), entry(11, 0, 9),
     entry(12, 0, 11), GAP, entry(14, 0, 12), entry(15, 0, 13), entry(16, 0, 14), entry(17, 0, 15),
@@ -442,7 +442,12 @@ pub static ENTRIES: [Entry; 2931] = [
     entry(89, 0, 81), entry(90, 0, 57), entry(91, 0, 57), entry(92, 0, 57), entry(93, 0, 57), entry(94, 0, 57),
     entry(95, 0, 82), entry(96, 0, 57), entry(97, 0, 81), entry(98, 0, 81), entry(99, 0, 82), entry(100, 0, 57),
     entry(101, 0, 81), entry(102, 0, 82), entry(103, 0, 57), entry(104, 0, 81), entry(105, 0, 81), entry(106, 0, 57),
-    entry(107, 0, 57), entry(108, 0, 81), entry(109, 0, 57), entry(110, 0, 57), entry(141, 0, 57), entry(142, 0, 81),
+    entry(107, 0, 57), entry(108, 0, 81), entry(109, 0, 57), entry(110, 0, 57), GAP, GAP,
+    GAP, GAP, GAP, GAP, GAP, GAP,
+    GAP, GAP, GAP, GAP, GAP, GAP,
+    GAP, GAP, GAP, GAP, GAP, GAP,
+    GAP, GAP, GAP, GAP, GAP, GAP,
+    GAP, GAP, GAP, GAP, entry(141, 0, 57), entry(142, 0, 81),
     entry(143, 0, 81), entry(144, 0, 81), entry(145, 0, 81), entry(146, 0, 81), entry(147, 0, 81), entry(148, 0, 81),
     entry(149, 0, 82), entry(150, 0, 82), entry(151, 0, 57), entry(152, 0, 57), entry(153, 0, 82), entry(154, 0, 82),
     entry(155, 0, 82), entry(156, 0, 81), entry(157, 0, 81), entry(158, 0, 81), entry(159, 0, 81), entry(160, 0, 81),
@@ -450,87 +455,89 @@ pub static ENTRIES: [Entry; 2931] = [
     entry(167, 0, 82), entry(168, 0, 82), entry(169, 0, 81), entry(170, 0, 81), entry(171, 0, 177), entry(172, 0, 82),
     entry(173, 0, 81), entry(174, 0, 177), entry(175, 0, 82), entry(176, 0, 178), entry(177, 0, 82), entry(178, 0, 178),
     entry(179, 0, 177), entry(180, 0, 82), entry(181, 0, 178), entry(182, 0, 81), entry(183, 0, 82), entry(184, 0, 45),
-    entry(185, 0, 81), entry(186, 0, 82), entry(187, 0, 82), entry(201, 0, 57), entry(202, 0, 81), entry(203, 0, 81),
-    entry(204, 0, 82), entry(0, 0, 0), entry(1, 0, 10), entry(2, 0, 179), entry(3, 0, 180), entry(4, 0, 181),
-    entry(5, 0, 45), entry(6, 0, 69), entry(7, 0, 182), entry(8, 0, 45), entry(9, 0, 183), entry(10, 0, 184),
-    entry(11, 0, 185), entry(12, 0, 186), entry(13, 0, 81), entry(14, 0, 45), entry(15, 0, 187), entry(16, 0, 188),
-    entry(17, 0, 189), entry(18, 0, 185), entry(19, 0, 190), entry(20, 0, 191), entry(21, 0, 192), entry(22, 0, 193),
-    entry(23, 0, 194), entry(24, 0, 0), entry(25, 0, 195), entry(26, 0, 196), entry(27, 0, 81), entry(28, 0, 82),
-    entry(29, 0, 94), entry(30, 0, 197), entry(31, 0, 148), entry(32, 0, 198), entry(33, 0, 193), entry(0, 0, 0),
-    entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(4, 0, 0), GAP, GAP,
-    GAP, entry(8, 0, 0), GAP, GAP, GAP, GAP,
-    GAP, GAP, GAP, entry(16, 0, 0), GAP, GAP,
+    entry(185, 0, 81), entry(186, 0, 82), entry(187, 0, 82), GAP, GAP, GAP,
+    GAP, GAP, GAP, GAP, GAP, GAP,
+    GAP, GAP, GAP, GAP, entry(201, 0, 57), entry(202, 0, 81),
+    entry(203, 0, 81), entry(204, 0, 82), entry(0, 0, 0), entry(1, 0, 10), entry(2, 0, 179), entry(3, 0, 180),
+    entry(4, 0, 181), entry(5, 0, 45), entry(6, 0, 69), entry(7, 0, 182), entry(8, 0, 45), entry(9, 0, 183),
+    entry(10, 0, 184), entry(11, 0, 185), entry(12, 0, 186), entry(13, 0, 81), entry(14, 0, 45), entry(15, 0, 187),
+    entry(16, 0, 188), entry(17, 0, 189), entry(18, 0, 185), entry(19, 0, 190), entry(20, 0, 191), entry(21, 0, 192),
+    entry(22, 0, 193), entry(23, 0, 194), entry(24, 0, 0), entry(25, 0, 195), entry(26, 0, 196), entry(27, 0, 81),
+    entry(28, 0, 82), entry(29, 0, 94), entry(30, 0, 197), entry(31, 0, 148), entry(32, 0, 198), entry(33, 0, 193),
+    entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(4, 0, 0), GAP,
+    GAP, GAP, entry(8, 0, 0), GAP, GAP, GAP,
+    GAP, GAP, GAP, GAP, entry(16, 0, 0), GAP,
     GAP, GAP, GAP, GAP, GAP, GAP,
     GAP, GAP, GAP, GAP, GAP, GAP,
-    GAP, entry(32, 0, 0), entry(64, 0, 0), entry(128, 0, 0), entry(256, 0, 0), entry(512, 0, 0),
-    entry(1024, 0, 0), entry(2048, 0, 0), entry(4096, 0, 0), entry(8192, 0, 0), entry(0, 0, 0), entry(1, 0, 0),
-    entry(2, 0, 0), GAP, entry(4, 0, 0), entry(5, 0, 0), entry(6, 0, 0), entry(7, 0, 0),
-    entry(8, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(0, 0, 0), entry(1, 0, 0),
-    entry(2, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 1), entry(4, 0, 2),
-    entry(5, 0, 0), entry(6, 0, 0), entry(7, 0, 0), entry(8, 0, 1), entry(0, 0, 0), entry(1, 0, 199),
-    entry(2, 0, 200), entry(3, 0, 201), entry(4, 0, 202), entry(5, 0, 45), entry(6, 0, 69), entry(7, 0, 182),
-    entry(8, 0, 203), entry(9, 0, 204), entry(10, 0, 205), entry(11, 0, 206), entry(12, 0, 207), entry(13, 0, 81),
-    entry(14, 0, 45), entry(15, 0, 187), entry(16, 0, 188), entry(17, 0, 189), entry(18, 0, 206), entry(19, 0, 208),
-    entry(20, 0, 209), entry(21, 0, 192), entry(22, 0, 193), entry(23, 0, 194), entry(24, 0, 0), entry(25, 0, 195),
-    entry(26, 0, 210), entry(27, 0, 81), entry(28, 0, 82), entry(29, 0, 211), entry(30, 0, 212), entry(31, 0, 148),
-    entry(32, 0, 198), entry(33, 0, 193), entry(34, 0, 213), entry(35, 0, 194), entry(36, 0, 214), entry(0, 0, 0),
-    entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(4, 0, 0), GAP, GAP,
-    GAP, entry(8, 0, 0), GAP, GAP, GAP, GAP,
-    GAP, GAP, GAP, entry(16, 0, 0), GAP, GAP,
+    GAP, GAP, entry(32, 0, 0), entry(64, 0, 0), entry(128, 0, 0), entry(256, 0, 0),
+    entry(512, 0, 0), entry(1024, 0, 0), entry(2048, 0, 0), entry(4096, 0, 0), entry(8192, 0, 0), entry(0, 0, 0),
+    entry(1, 0, 0), entry(2, 0, 0), GAP, entry(4, 0, 0), entry(5, 0, 0), entry(6, 0, 0),
+    entry(7, 0, 0), entry(8, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(0, 0, 0),
+    entry(1, 0, 0), entry(2, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 1),
+    entry(4, 0, 2), entry(5, 0, 0), entry(6, 0, 0), entry(7, 0, 0), entry(8, 0, 1), entry(0, 0, 0),
+    entry(1, 0, 199), entry(2, 0, 200), entry(3, 0, 201), entry(4, 0, 202), entry(5, 0, 45), entry(6, 0, 69),
+    entry(7, 0, 182), entry(8, 0, 203), entry(9, 0, 204), entry(10, 0, 205), entry(11, 0, 206), entry(12, 0, 207),
+    entry(13, 0, 81), entry(14, 0, 45), entry(15, 0, 187), entry(16, 0, 188), entry(17, 0, 189), entry(18, 0, 206),
+    entry(19, 0, 208), entry(20, 0, 209), entry(21, 0, 192), entry(22, 0, 193), entry(23, 0, 194), entry(24, 0, 0),
+    entry(25, 0, 195), entry(26, 0, 210), entry(27, 0, 81), entry(28, 0, 82), entry(29, 0, 211), entry(30, 0, 212),
+    entry(31, 0, 148), entry(32, 0, 198), entry(33, 0, 193), entry(34, 0, 213), entry(35, 0, 194), entry(36, 0, 214),
+    entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(4, 0, 0), GAP,
+    GAP, GAP, entry(8, 0, 0), GAP, GAP, GAP,
+    GAP, GAP, GAP, GAP, entry(16, 0, 0), GAP,
     GAP, GAP, GAP, GAP, GAP, GAP,
     GAP, GAP, GAP, GAP, GAP, GAP,
-    GAP, entry(32, 0, 0), entry(64, 0, 0), entry(128, 0, 0), entry(256, 0, 0), entry(512, 0, 0),
-    entry(1024, 0, 0), entry(2048, 0, 0), entry(4096, 0, 0), entry(8192, 0, 0), entry(16384, 0, 0), entry(32768, 0, 0),
-    entry(65536, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(4, 0, 0),
-    entry(5, 0, 0), entry(6, 0, 0), entry(7, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0),
-    entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(0, 0, 0), entry(1, 0, 0),
-    entry(2, 0, 0), entry(3, 0, 1), entry(4, 0, 2), entry(5, 0, 0), entry(6, 0, 0), entry(7, 0, 0),
-    entry(8, 0, 1), entry(9, 0, 2), entry(0, 0, 0), entry(1, 0, 0), entry(0, 0, 0), entry(1, 0, 76),
-    entry(2, 0, 125), entry(3, 0, 82), entry(4, 0, 81), entry(5, 0, 45), entry(6, 0, 81), entry(7, 0, 117),
-    entry(8, 0, 94), entry(9, 0, 215), entry(10, 0, 216), entry(11, 0, 217), entry(12, 0, 76), entry(13, 0, 81),
-    entry(14, 0, 45), entry(15, 0, 117), entry(16, 0, 137), entry(17, 0, 218), entry(18, 0, 219), entry(19, 0, 110),
-    entry(20, 0, 219), entry(21, 0, 125), entry(22, 0, 82), entry(23, 0, 194), entry(24, 0, 0), entry(25, 0, 220),
-    entry(26, 0, 221), entry(27, 0, 81), entry(28, 0, 211), entry(29, 0, 211), entry(30, 0, 45), entry(31, 0, 148),
-    entry(32, 0, 122), entry(33, 0, 82), entry(34, 0, 115), entry(35, 0, 194), entry(101, 0, 81), entry(102, 0, 57),
-    entry(103, 0, 137), entry(104, 0, 0), entry(105, 0, 81), entry(106, 0, 57), entry(107, 0, 76), entry(108, 0, 82),
-    entry(109, 0, 81), entry(110, 0, 137), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0),
-    entry(4, 0, 0), GAP, GAP, GAP, entry(8, 0, 0), GAP,
+    GAP, GAP, entry(32, 0, 0), entry(64, 0, 0), entry(128, 0, 0), entry(256, 0, 0),
+    entry(512, 0, 0), entry(1024, 0, 0), entry(2048, 0, 0), entry(4096, 0, 0), entry(8192, 0, 0), entry(16384, 0, 0),
+    entry(32768, 0, 0), entry(65536, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0),
+    entry(4, 0, 0), entry(5, 0, 0), entry(6, 0, 0), entry(7, 0, 0), entry(0, 0, 0), entry(1, 0, 0),
+    entry(2, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(0, 0, 0),
+    entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 1), entry(4, 0, 2), entry(5, 0, 0), entry(6, 0, 0),
+    entry(7, 0, 0), entry(8, 0, 1), entry(9, 0, 2), entry(0, 0, 0), entry(1, 0, 0), entry(0, 0, 0),
+    entry(1, 0, 76), entry(2, 0, 125), entry(3, 0, 82), entry(4, 0, 81), entry(5, 0, 45), entry(6, 0, 81),
+    entry(7, 0, 117), entry(8, 0, 94), entry(9, 0, 215), entry(10, 0, 216), entry(11, 0, 217), entry(12, 0, 76),
+    entry(13, 0, 81), entry(14, 0, 45), entry(15, 0, 117), entry(16, 0, 137), entry(17, 0, 218), entry(18, 0, 219),
+    entry(19, 0, 110), entry(20, 0, 219), entry(21, 0, 125), entry(22, 0, 82), entry(23, 0, 194), entry(24, 0, 0),
+    entry(25, 0, 220), entry(26, 0, 221), entry(27, 0, 81), entry(28, 0, 211), entry(29, 0, 211), entry(30, 0, 45),
+    entry(31, 0, 148), entry(32, 0, 122), entry(33, 0, 82), entry(34, 0, 115), entry(35, 0, 194), entry(101, 0, 81),
+    entry(102, 0, 57), entry(103, 0, 137), entry(104, 0, 0), entry(105, 0, 81), entry(106, 0, 57), entry(107, 0, 76),
+    entry(108, 0, 82), entry(109, 0, 81), entry(110, 0, 137), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0),
+    entry(3, 0, 0), entry(4, 0, 0), GAP, GAP, GAP, entry(8, 0, 0),
     GAP, GAP, GAP, GAP, GAP, GAP,
-    entry(16, 0, 0), GAP, GAP, GAP, GAP, GAP,
+    GAP, entry(16, 0, 0), GAP, GAP, GAP, GAP,
     GAP, GAP, GAP, GAP, GAP, GAP,
-    GAP, GAP, GAP, GAP, entry(32, 0, 0), entry(64, 0, 0),
-    entry(128, 0, 0), entry(256, 0, 0), entry(512, 0, 0), entry(1024, 0, 0), entry(2048, 0, 0), entry(4096, 0, 0),
-    entry(8192, 0, 0), entry(16384, 0, 0), entry(32768, 0, 0), entry(65536, 0, 0), entry(131072, 0, 0), GAP,
-    entry(1, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(4, 0, 0),
-    entry(5, 0, 0), entry(6, 0, 0), entry(7, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0),
-    entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(0, 0, 0), entry(1, 0, 0),
-    entry(2, 0, 0), entry(3, 0, 57), entry(4, 0, 81), entry(5, 0, 0), entry(6, 0, 0), entry(7, 0, 0),
-    entry(8, 0, 57), entry(9, 0, 81), entry(0, 0, 0), entry(1, 0, 0), GAP, entry(1, 0, 81),
-    entry(2, 0, 94), entry(3, 0, 220), GAP, entry(1, 0, 100), entry(2, 0, 222), entry(3, 0, 125),
-    entry(4, 0, 125), entry(5, 0, 120), entry(6, 0, 120), entry(7, 0, 125), entry(8, 0, 125), entry(9, 0, 125),
-    entry(10, 0, 125), entry(11, 0, 125), entry(12, 0, 82), entry(13, 0, 82), entry(14, 0, 57), entry(15, 0, 81),
-    entry(16, 0, 81), entry(17, 0, 81), entry(18, 0, 81), entry(19, 0, 81), entry(20, 0, 81), entry(21, 0, 82),
-    entry(22, 0, 82), entry(23, 0, 82), entry(24, 0, 76), entry(25, 0, 57), entry(26, 0, 125), entry(27, 0, 120),
-    entry(28, 0, 82), entry(29, 0, 82), entry(30, 0, 76), entry(31, 0, 76), entry(32, 0, 117), entry(33, 0, 117),
-    entry(34, 0, 125), entry(35, 0, 125), entry(36, 0, 82), entry(37, 0, 82), entry(38, 0, 94), entry(39, 0, 82),
-    entry(40, 0, 82), entry(41, 0, 76), entry(42, 0, 81), entry(0, 0, 0), entry(1, 0, 0), GAP,
-    entry(1, 0, 151), entry(2, 0, 57), entry(3, 0, 57), entry(4, 0, 76), entry(5, 0, 82), entry(6, 0, 223),
-    entry(7, 0, 224), entry(8, 0, 225), GAP, entry(1, 483, 57), entry(2, 483, 57), entry(3, 483, 0),
-    GAP, entry(1, 287, 81), entry(2, 287, 81), entry(3, 287, 82), entry(4, 287, 57), GAP,
-    entry(1, 484, 81), GAP, entry(1, 485, 82), entry(2, 485, 82), entry(3, 485, 82), entry(4, 485, 82),
-    entry(5, 485, 82), entry(6, 485, 82), entry(7, 485, 82), entry(8, 485, 82), entry(9, 485, 82), entry(0, 0, 82),
-    entry(1, 0, 115), entry(2, 0, 150), entry(3, 0, 150), entry(4, 0, 150), entry(5, 0, 76), entry(6, 0, 76),
-    entry(7, 0, 137), entry(8, 0, 81), entry(9, 0, 151), entry(10, 0, 76), entry(11, 0, 57), entry(12, 0, 57),
-    entry(13, 0, 57), entry(14, 0, 81), entry(15, 0, 82), entry(16, 0, 81), entry(17, 0, 81), entry(18, 0, 81),
-    entry(19, 0, 81), entry(20, 0, 81), entry(21, 0, 81), entry(22, 0, 81), entry(23, 0, 81), entry(24, 0, 81),
-    entry(25, 0, 82), entry(26, 0, 82), entry(27, 0, 82), entry(28, 0, 81), entry(29, 0, 81), entry(30, 0, 81),
-    entry(31, 0, 57), entry(32, 0, 57), entry(33, 0, 57), entry(34, 0, 57), entry(35, 0, 57), entry(36, 0, 57),
-    entry(37, 0, 57), entry(38, 0, 57), entry(39, 0, 57), entry(40, 0, 82), entry(41, 0, 57), entry(42, 0, 57),
-    entry(43, 0, 57), entry(44, 0, 82), entry(45, 0, 81), entry(46, 0, 81), entry(47, 0, 81), entry(48, 0, 81),
-    entry(49, 0, 81), entry(50, 0, 82), entry(51, 0, 82), entry(52, 0, 81), entry(53, 0, 81), entry(54, 0, 45),
-    entry(55, 0, 82), entry(56, 0, 81), entry(57, 0, 81), entry(58, 0, 82), entry(59, 0, 81), entry(60, 0, 81),
-    entry(61, 0, 81), entry(62, 0, 82), entry(63, 0, 137), entry(64, 0, 57), entry(65, 0, 150), entry(0, 0, 151),
-    entry(1, 0, 151), entry(2, 0, 110), entry(0, 0, 226),
+    GAP, GAP, GAP, GAP, GAP, entry(32, 0, 0),
+    entry(64, 0, 0), entry(128, 0, 0), entry(256, 0, 0), entry(512, 0, 0), entry(1024, 0, 0), entry(2048, 0, 0),
+    entry(4096, 0, 0), entry(8192, 0, 0), entry(16384, 0, 0), entry(32768, 0, 0), entry(65536, 0, 0), entry(131072, 0, 0),
+    GAP, entry(1, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0),
+    entry(4, 0, 0), entry(5, 0, 0), entry(6, 0, 0), entry(7, 0, 0), entry(0, 0, 0), entry(1, 0, 0),
+    entry(2, 0, 0), entry(0, 0, 0), entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 0), entry(0, 0, 0),
+    entry(1, 0, 0), entry(2, 0, 0), entry(3, 0, 57), entry(4, 0, 81), entry(5, 0, 0), entry(6, 0, 0),
+    entry(7, 0, 0), entry(8, 0, 57), entry(9, 0, 81), entry(0, 0, 0), entry(1, 0, 0), GAP,
+    entry(1, 0, 81), entry(2, 0, 94), entry(3, 0, 220), GAP, entry(1, 0, 100), entry(2, 0, 222),
+    entry(3, 0, 125), entry(4, 0, 125), entry(5, 0, 120), entry(6, 0, 120), entry(7, 0, 125), entry(8, 0, 125),
+    entry(9, 0, 125), entry(10, 0, 125), entry(11, 0, 125), entry(12, 0, 82), entry(13, 0, 82), entry(14, 0, 57),
+    entry(15, 0, 81), entry(16, 0, 81), entry(17, 0, 81), entry(18, 0, 81), entry(19, 0, 81), entry(20, 0, 81),
+    entry(21, 0, 82), entry(22, 0, 82), entry(23, 0, 82), entry(24, 0, 76), entry(25, 0, 57), entry(26, 0, 125),
+    entry(27, 0, 120), entry(28, 0, 82), entry(29, 0, 82), entry(30, 0, 76), entry(31, 0, 76), entry(32, 0, 117),
+    entry(33, 0, 117), entry(34, 0, 125), entry(35, 0, 125), entry(36, 0, 82), entry(37, 0, 82), entry(38, 0, 94),
+    entry(39, 0, 82), entry(40, 0, 82), entry(41, 0, 76), entry(42, 0, 81), entry(0, 0, 0), entry(1, 0, 0),
+    GAP, entry(1, 0, 151), entry(2, 0, 57), entry(3, 0, 57), entry(4, 0, 76), entry(5, 0, 82),
+    entry(6, 0, 223), entry(7, 0, 224), entry(8, 0, 225), GAP, entry(1, 483, 57), entry(2, 483, 57),
+    entry(3, 483, 0), GAP, entry(1, 287, 81), entry(2, 287, 81), entry(3, 287, 82), entry(4, 287, 57),
+    GAP, entry(1, 484, 81), GAP, entry(1, 485, 82), entry(2, 485, 82), entry(3, 485, 82),
+    entry(4, 485, 82), entry(5, 485, 82), entry(6, 485, 82), entry(7, 485, 82), entry(8, 485, 82), entry(9, 485, 82),
+    entry(0, 0, 82), entry(1, 0, 115), entry(2, 0, 150), entry(3, 0, 150), entry(4, 0, 150), entry(5, 0, 76),
+    entry(6, 0, 76), entry(7, 0, 137), entry(8, 0, 81), entry(9, 0, 151), entry(10, 0, 76), entry(11, 0, 57),
+    entry(12, 0, 57), entry(13, 0, 57), entry(14, 0, 81), entry(15, 0, 82), entry(16, 0, 81), entry(17, 0, 81),
+    entry(18, 0, 81), entry(19, 0, 81), entry(20, 0, 81), entry(21, 0, 81), entry(22, 0, 81), entry(23, 0, 81),
+    entry(24, 0, 81), entry(25, 0, 82), entry(26, 0, 82), entry(27, 0, 82), entry(28, 0, 81), entry(29, 0, 81),
+    entry(30, 0, 81), entry(31, 0, 57), entry(32, 0, 57), entry(33, 0, 57), entry(34, 0, 57), entry(35, 0, 57),
+    entry(36, 0, 57), entry(37, 0, 57), entry(38, 0, 57), entry(39, 0, 57), entry(40, 0, 82), entry(41, 0, 57),
+    entry(42, 0, 57), entry(43, 0, 57), entry(44, 0, 82), entry(45, 0, 81), entry(46, 0, 81), entry(47, 0, 81),
+    entry(48, 0, 81), entry(49, 0, 81), entry(50, 0, 82), entry(51, 0, 82), entry(52, 0, 81), entry(53, 0, 81),
+    entry(54, 0, 45), entry(55, 0, 82), entry(56, 0, 81), entry(57, 0, 81), entry(58, 0, 82), entry(59, 0, 81),
+    entry(60, 0, 81), entry(61, 0, 81), entry(62, 0, 82), entry(63, 0, 137), entry(64, 0, 57), entry(65, 0, 150),
+    entry(0, 0, 151), entry(1, 0, 151), entry(2, 0, 110), entry(0, 0, 226),
 ];
 pub static LARGE_VALUES: [u32; 18] = [
     16384, 32768, 65536, 131072, 262144, 524288, 1048576, 2097152, 4194304, 8388608,
@@ -1576,7 +1583,8 @@ pub static ENTRY_NAMES: Names = Names { starts: &ENTRY_NAMES_STARTS, text: "\
     native_powrnative_recipnative_rsqrtnative_sinnative_sqrtnative_tan\
     fclampdegreesfmax_commonfmin_commonmixradians\
     stepsmoothstepsigncrossdistancelength\
-    normalizefast_distancefast_lengthfast_normalizes_abss_abs_diff\
+    normalizefast_distancefast_lengthfast_normalize\
+    s_abss_abs_diff\
     s_add_satu_add_sats_haddu_hadds_rhaddu_rhadd\
     s_clampu_clampclzctzs_mad_hiu_mad_sat\
     s_mad_sats_maxu_maxs_minu_mins_mul_hi\
@@ -1584,83 +1592,84 @@ pub static ENTRY_NAMES: Names = Names { starts: &ENTRY_NAMES_STARTS, text: "\
     s_mad24u_mad24s_mul24u_mul24vloadnvstoren\
     vload_halfvload_halfnvstore_halfvstore_half_rvstore_halfnvstore_halfn_r\
     vloada_halfnvstorea_halfnvstorea_halfn_rshuffleshuffle2printf\
-    prefetchbitselectselectu_absu_abs_diffu_mul_hi\
-    u_mad_hiDebugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifier\
-    DebugTypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnumDebugTypeComposite\
-    DebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameter\
-    DebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminator\
-    DebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclare\
-    DebugValueDebugOperationDebugExpressionDebugMacroDefDebugMacroUndefNone\
-    FlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocal\
+    prefetchbitselectselect\
+    u_absu_abs_diff\
+    u_mul_hiu_mad_hiDebugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointer\
+    DebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnum\
+    DebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameter\
+    DebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugFunctionDebugLexicalBlock\
+    DebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariable\
+    DebugDeclareDebugValueDebugOperationDebugExpressionDebugMacroDefDebugMacroUndef\
+    NoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocal\
     FlagIsDefinition\
     FlagFwdDecl\
-    FlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMember\
-    FlagIndirectVariableFlagLValueReferenceFlagRValueReferenceFlagIsOptimizedUnspecifiedAddress\
-    BooleanFloatSignedSignedCharUnsigned\
-    UnsignedCharClassStructureUnionConstTypeVolatileType\
-    RestrictTypeDerefPlusMinusPlusUconstBitPiece\
-    SwapXderefStackValueConstuDebugInfoNoneDebugCompilationUnit\
-    DebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedef\
-    DebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMember\
-    DebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclaration\
-    DebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDebugInlinedAt\
-    DebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperationDebugExpression\
-    DebugMacroDefDebugMacroUndefDebugImportedEntityDebugSourceDebugModuleINTELNone\
-    FlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocal\
+    FlagArtificialFlagExplicitFlagPrototypedFlagObjectPointer\
+    FlagStaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferenceFlagIsOptimizedUnspecified\
+    AddressBooleanFloatSignedSignedChar\
+    UnsignedUnsignedCharClassStructureUnionConstType\
+    VolatileTypeRestrictTypeDerefPlusMinusPlusUconst\
+    BitPieceSwapXderefStackValueConstuDebugInfoNone\
+    DebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVector\
+    DebugTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritance\
+    DebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariable\
+    DebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScope\
+    DebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperation\
+    DebugExpressionDebugMacroDefDebugMacroUndefDebugImportedEntityDebugSourceDebugModuleINTEL\
+    NoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocal\
     FlagIsDefinition\
     FlagFwdDecl\
-    FlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMember\
-    FlagIndirectVariableFlagLValueReferenceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePassByValue\
-    FlagTypePassByReferenceUnspecifiedAddressBooleanFloatSigned\
-    SignedCharUnsignedUnsignedCharClassStructureUnion\
-    ConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlus\
-    MinusPlusUconstBitPieceSwapXderefStackValue\
-    ConstuFragmentImportedModuleImportedDeclarationDebugInfoNoneDebugCompilationUnit\
-    DebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedef\
-    DebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMember\
-    DebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclaration\
-    DebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDebugInlinedAt\
-    DebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperationDebugExpression\
-    DebugMacroDefDebugMacroUndefDebugImportedEntityDebugSourceDebugFunctionDefinitionDebugSourceContinued\
-    DebugLineDebugNoLineDebugBuildIdentifierDebugStoragePathDebugEntryPointDebugTypeMatrix\
-    DebugTypeVectorIdEXTDebugTypeCooperativeMatrixKHRNoneFlagIsProtectedFlagIsPrivateFlagIsPublic\
-    FlagIsLocalFlagIsDefinition\
+    FlagArtificialFlagExplicitFlagPrototypedFlagObjectPointer\
+    FlagStaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClass\
+    FlagTypePassByValueFlagTypePassByReferenceUnspecifiedAddressBooleanFloat\
+    SignedSignedCharUnsignedUnsignedCharClassStructure\
+    UnionConstTypeVolatileTypeRestrictTypeAtomicTypeDeref\
+    PlusMinusPlusUconstBitPieceSwapXderef\
+    StackValueConstuFragmentImportedModuleImportedDeclarationDebugInfoNone\
+    DebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVector\
+    DebugTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritance\
+    DebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariable\
+    DebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScope\
+    DebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperation\
+    DebugExpressionDebugMacroDefDebugMacroUndefDebugImportedEntityDebugSourceDebugFunctionDefinition\
+    DebugSourceContinuedDebugLineDebugNoLineDebugBuildIdentifierDebugStoragePathDebugEntryPoint\
+    DebugTypeMatrixDebugTypeVectorIdEXTDebugTypeCooperativeMatrixKHRNoneFlagIsProtectedFlagIsPrivate\
+    FlagIsPublicFlagIsLocalFlagIsDefinition\
     FlagFwdDecl\
-    FlagArtificialFlagExplicit\
-    FlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReference\
-    FlagIsOptimizedFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceFlagUnknownPhysicalLayout\
-    IdentifierPossibleDuplicatesUnspecifiedAddressBooleanFloatSigned\
-    SignedCharUnsignedUnsignedCharClassStructureUnion\
-    ConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlus\
-    MinusPlusUconstBitPieceSwapXderefStackValue\
-    ConstuFragmentImportedModuleImportedDeclarationDebugGraph\
-    DebugOperationDebugTensorKernelArgumentInfoArgumentStorageBuffer\
-    ArgumentUniformArgumentPodStorageBufferArgumentPodUniformArgumentPodPushConstantArgumentSampledImageArgumentStorageImage\
-    ArgumentSamplerArgumentWorkgroupSpecConstantWorkgroupSizeSpecConstantGlobalOffsetSpecConstantWorkDimPushConstantGlobalOffset\
-    PushConstantEnqueuedLocalSizePushConstantGlobalSizePushConstantRegionOffsetPushConstantNumWorkgroupsPushConstantRegionGroupOffsetConstantDataStorageBuffer\
-    ConstantDataUniformLiteralSamplerPropertyRequiredWorkgroupSizeSpecConstantSubgroupMaxSizeArgumentPointerPushConstantArgumentPointerUniform\
-    ProgramScopeVariablesStorageBufferProgramScopeVariablePointerRelocationImageArgumentInfoChannelOrderPushConstantImageArgumentInfoChannelDataTypePushConstantImageArgumentInfoChannelOrderUniformImageArgumentInfoChannelDataTypeUniform\
-    ArgumentStorageTexelBufferArgumentUniformTexelBufferConstantDataPointerPushConstantProgramScopeVariablePointerPushConstantPrintfInfoPrintfBufferStorageBuffer\
-    PrintfBufferPointerPushConstantNormalizedSamplerMaskPushConstantWorkgroupVariableSizeNoneMayUsePrintf\
-    ConfigurationStartCounterStopCounterPushConstantsSpecializationMapEntryDescriptorSetBuffer\
-    DescriptorSetImageDescriptorSetSamplerCubeFaceIndexAMDCubeFaceCoordAMDTimeAMD\
-    SwizzleInvocationsAMDSwizzleInvocationsMaskedAMDWriteInvocationAMDMbcntAMD\
-    InterpolateAtVertexAMDFMin3AMDUMin3AMDSMin3AMDFMax3AMD\
-    UMax3AMDSMax3AMDFMid3AMDUMid3AMDSMid3AMDARGMAX\
-    AVG_POOL2DCONV2DCONV3DDEPTHWISE_CONV2DFFT2DMATMUL\
-    MAX_POOL2DRFFT2DTRANSPOSE_CONV2DCLAMPERFSIGMOID\
-    TANHADDARITHMETIC_RIGHT_SHIFTBITWISE_ANDBITWISE_ORBITWISE_XOR\
-    INTDIVLOGICAL_ANDLOGICAL_LEFT_SHIFTLOGICAL_RIGHT_SHIFTLOGICAL_ORLOGICAL_XOR\
-    MAXIMUMMINIMUMMULPOWSUBTABLE\
-    ABSBITWISE_NOTCEILCLZCOSEXP\
-    FLOORLOGLOGICAL_NOTNEGATERECIPROCALRSQRT\
-    SINSELECTEQUALGREATERGREATER_EQUALREDUCE_ALL\
-    REDUCE_ANYREDUCE_MAXREDUCE_MINREDUCE_PRODUCTREDUCE_SUMCONCAT\
-    PADRESHAPEREVERSESLICETILETRANSPOSE\
-    GATHERSCATTERRESIZECASTRESCALEMIN_SAD\
-    MIN_SAD_COSTRAW_SADCALL\
+    FlagArtificial\
+    FlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueReference\
+    FlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceFlagUnknownPhysicalLayout\
+    IdentifierPossibleDuplicatesUnspecifiedAddressBooleanFloat\
+    SignedSignedCharUnsignedUnsignedCharClassStructure\
+    UnionConstTypeVolatileTypeRestrictTypeAtomicTypeDeref\
+    PlusMinusPlusUconstBitPieceSwapXderef\
+    StackValueConstuFragmentImportedModuleImportedDeclaration\
+    DebugGraphDebugOperationDebugTensorKernelArgumentInfo\
+    ArgumentStorageBufferArgumentUniformArgumentPodStorageBufferArgumentPodUniformArgumentPodPushConstantArgumentSampledImage\
+    ArgumentStorageImageArgumentSamplerArgumentWorkgroupSpecConstantWorkgroupSizeSpecConstantGlobalOffsetSpecConstantWorkDim\
+    PushConstantGlobalOffsetPushConstantEnqueuedLocalSizePushConstantGlobalSizePushConstantRegionOffsetPushConstantNumWorkgroupsPushConstantRegionGroupOffset\
+    ConstantDataStorageBufferConstantDataUniformLiteralSamplerPropertyRequiredWorkgroupSizeSpecConstantSubgroupMaxSizeArgumentPointerPushConstant\
+    ArgumentPointerUniformProgramScopeVariablesStorageBufferProgramScopeVariablePointerRelocationImageArgumentInfoChannelOrderPushConstantImageArgumentInfoChannelDataTypePushConstantImageArgumentInfoChannelOrderUniform\
+    ImageArgumentInfoChannelDataTypeUniformArgumentStorageTexelBufferArgumentUniformTexelBufferConstantDataPointerPushConstantProgramScopeVariablePointerPushConstantPrintfInfo\
+    PrintfBufferStorageBufferPrintfBufferPointerPushConstantNormalizedSamplerMaskPushConstantWorkgroupVariableSizeNoneMayUsePrintf\
+    ConfigurationStartCounterStopCounterPushConstantsSpecializationMapEntry\
+    DescriptorSetBufferDescriptorSetImageDescriptorSetSamplerCubeFaceIndexAMDCubeFaceCoordAMD\
+    TimeAMDSwizzleInvocationsAMDSwizzleInvocationsMaskedAMDWriteInvocationAMDMbcntAMD\
+    InterpolateAtVertexAMDFMin3AMDUMin3AMDSMin3AMD\
+    FMax3AMDUMax3AMDSMax3AMDFMid3AMDUMid3AMDSMid3AMD\
+    ARGMAXAVG_POOL2DCONV2DCONV3DDEPTHWISE_CONV2DFFT2D\
+    MATMULMAX_POOL2DRFFT2DTRANSPOSE_CONV2DCLAMPERF\
+    SIGMOIDTANHADDARITHMETIC_RIGHT_SHIFTBITWISE_ANDBITWISE_OR\
+    BITWISE_XORINTDIVLOGICAL_ANDLOGICAL_LEFT_SHIFTLOGICAL_RIGHT_SHIFTLOGICAL_OR\
+    LOGICAL_XORMAXIMUMMINIMUMMULPOWSUB\
+    TABLEABSBITWISE_NOTCEILCLZCOS\
+    EXPFLOORLOGLOGICAL_NOTNEGATERECIPROCAL\
+    RSQRTSINSELECTEQUALGREATERGREATER_EQUAL\
+    REDUCE_ALLREDUCE_ANYREDUCE_MAXREDUCE_MINREDUCE_PRODUCTREDUCE_SUM\
+    CONCATPADRESHAPEREVERSESLICETILE\
+    TRANSPOSEGATHERSCATTERRESIZECASTRESCALE\
+    MIN_SADMIN_SAD_COSTRAW_SADCALL\
 " };
-pub static ENTRY_NAMES_STARTS: [u16; 2932] = [
+pub static ENTRY_NAMES_STARTS: [u16; 2975] = [
     0, 5, 12, 29, 37, 54, 60, 72, 80, 86, 86, 97, 112, 121, 121, 134,
     146, 161, 173, 173, 183, 193, 202, 213, 225, 237, 248, 261, 279, 290, 308, 320,
     332, 345, 359, 370, 387, 402, 413, 423, 443, 443, 457, 472, 482, 501, 518, 532,
@@ -1811,38 +1820,40 @@ pub static ENTRY_NAMES_STARTS: [u16; 2932] = [
     39973, 39977, 39982, 39986, 39989, 39993, 39998, 40004, 40009, 40017, 40028, 40036, 40045, 40055, 40063, 40072,
     40082, 40091, 40101, 40111, 40119, 40128, 40136, 40146, 40159, 40169, 40180, 40192, 40202, 40213, 40225, 40236,
     40248, 40260, 40270, 40281, 40291, 40297, 40304, 40315, 40326, 40329, 40336, 40340, 40350, 40354, 40359, 40367,
-    40373, 40382, 40395, 40406, 40420, 40425, 40435, 40444, 40453, 40459, 40465, 40472, 40479, 40486, 40493, 40496,
-    40499, 40507, 40516, 40525, 40530, 40535, 40540, 40545, 40553, 40559, 40568, 40577, 40587, 40597, 40605, 40612,
-    40619, 40626, 40633, 40639, 40646, 40656, 40667, 40678, 40691, 40703, 40717, 40729, 40742, 40757, 40764, 40772,
-    40778, 40786, 40795, 40801, 40806, 40816, 40824, 40832, 40845, 40865, 40879, 40895, 40913, 40927, 40942, 40954,
-    40971, 40984, 41002, 41017, 41037, 41057, 41074, 41100, 41134, 41164, 41183, 41207, 41220, 41237, 41267, 41277,
-    41289, 41303, 41321, 41341, 41353, 41363, 41377, 41392, 41405, 41420, 41424, 41439, 41452, 41464, 41475, 41475,
-    41475, 41475, 41491, 41491, 41491, 41491, 41491, 41491, 41491, 41491, 41502, 41502, 41502, 41502, 41502, 41502,
-    41502, 41502, 41502, 41502, 41502, 41502, 41502, 41502, 41502, 41502, 41516, 41528, 41542, 41559, 41575, 41595,
-    41614, 41633, 41648, 41659, 41666, 41673, 41673, 41678, 41684, 41694, 41702, 41714, 41719, 41728, 41733, 41742,
-    41754, 41766, 41771, 41775, 41780, 41790, 41798, 41802, 41808, 41818, 41824, 41837, 41857, 41871, 41887, 41905,
-    41919, 41934, 41946, 41963, 41976, 41994, 42009, 42029, 42049, 42066, 42092, 42126, 42156, 42175, 42199, 42212,
-    42229, 42259, 42269, 42281, 42295, 42313, 42333, 42345, 42355, 42369, 42384, 42397, 42412, 42431, 42442, 42458,
-    42462, 42477, 42490, 42502, 42513, 42513, 42513, 42513, 42529, 42529, 42529, 42529, 42529, 42529, 42529, 42529,
-    42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540,
-    42554, 42566, 42580, 42597, 42613, 42633, 42652, 42671, 42686, 42701, 42720, 42743, 42754, 42761, 42768, 42773,
-    42779, 42789, 42797, 42809, 42814, 42823, 42828, 42837, 42849, 42861, 42871, 42876, 42880, 42885, 42895, 42903,
-    42907, 42913, 42923, 42929, 42937, 42951, 42970, 42983, 43003, 43017, 43033, 43051, 43065, 43080, 43092, 43109,
-    43122, 43140, 43155, 43175, 43195, 43212, 43238, 43272, 43302, 43321, 43345, 43358, 43375, 43405, 43415, 43427,
-    43441, 43459, 43479, 43491, 43501, 43515, 43530, 43543, 43558, 43577, 43588, 43611, 43631, 43640, 43651, 43671,
-    43687, 43702, 43717, 43737, 43766, 43770, 43785, 43798, 43810, 43821, 43821, 43821, 43821, 43837, 43837, 43837,
-    43837, 43837, 43837, 43837, 43837, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848,
-    43848, 43848, 43848, 43848, 43848, 43862, 43874, 43888, 43905, 43921, 43941, 43960, 43979, 43994, 44009, 44028,
-    44051, 44076, 44076, 44104, 44115, 44122, 44129, 44134, 44140, 44150, 44158, 44170, 44175, 44184, 44189, 44198,
-    44210, 44222, 44232, 44237, 44241, 44246, 44256, 44264, 44268, 44274, 44284, 44290, 44298, 44312, 44331, 44331,
-    44341, 44355, 44366, 44366, 44372, 44384, 44405, 44420, 44444, 44462, 44485, 44505, 44525, 44540, 44557, 44582,
-    44606, 44625, 44649, 44678, 44700, 44724, 44749, 44778, 44803, 44822, 44836, 44865, 44892, 44919, 44941, 44975,
-    45012, 45053, 45097, 45133, 45172, 45198, 45224, 45255, 45294, 45304, 45329, 45360, 45393, 45414, 45418, 45430,
-    45430, 45443, 45455, 45466, 45479, 45501, 45520, 45538, 45558, 45558, 45574, 45590, 45597, 45597, 45618, 45645,
-    45663, 45671, 45671, 45693, 45693, 45701, 45709, 45717, 45725, 45733, 45741, 45749, 45757, 45765, 45771, 45781,
-    45787, 45793, 45809, 45814, 45820, 45830, 45836, 45852, 45857, 45860, 45867, 45871, 45874, 45896, 45907, 45917,
-    45928, 45934, 45945, 45963, 45982, 45992, 46003, 46010, 46017, 46020, 46023, 46026, 46031, 46034, 46045, 46049,
-    46052, 46055, 46058, 46063, 46066, 46077, 46083, 46093, 46098, 46101, 46107, 46112, 46119, 46132, 46142, 46152,
-    46162, 46172, 46186, 46196, 46202, 46205, 46212, 46219, 46224, 46228, 46237, 46243, 46250, 46256, 46260, 46267,
-    46274, 46286, 46293, 46297,
+    40373, 40382, 40395, 40406, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420,
+    40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420, 40420,
+    40420, 40420, 40420, 40425, 40435, 40444, 40453, 40459, 40465, 40472, 40479, 40486, 40493, 40496, 40499, 40507,
+    40516, 40525, 40530, 40535, 40540, 40545, 40553, 40559, 40568, 40577, 40587, 40597, 40605, 40612, 40619, 40626,
+    40633, 40639, 40646, 40656, 40667, 40678, 40691, 40703, 40717, 40729, 40742, 40757, 40764, 40772, 40778, 40786,
+    40795, 40801, 40801, 40801, 40801, 40801, 40801, 40801, 40801, 40801, 40801, 40801, 40801, 40801, 40801, 40806,
+    40816, 40824, 40832, 40845, 40865, 40879, 40895, 40913, 40927, 40942, 40954, 40971, 40984, 41002, 41017, 41037,
+    41057, 41074, 41100, 41134, 41164, 41183, 41207, 41220, 41237, 41267, 41277, 41289, 41303, 41321, 41341, 41353,
+    41363, 41377, 41392, 41405, 41420, 41424, 41439, 41452, 41464, 41475, 41475, 41475, 41475, 41491, 41491, 41491,
+    41491, 41491, 41491, 41491, 41491, 41502, 41502, 41502, 41502, 41502, 41502, 41502, 41502, 41502, 41502, 41502,
+    41502, 41502, 41502, 41502, 41502, 41516, 41528, 41542, 41559, 41575, 41595, 41614, 41633, 41648, 41659, 41666,
+    41673, 41673, 41678, 41684, 41694, 41702, 41714, 41719, 41728, 41733, 41742, 41754, 41766, 41771, 41775, 41780,
+    41790, 41798, 41802, 41808, 41818, 41824, 41837, 41857, 41871, 41887, 41905, 41919, 41934, 41946, 41963, 41976,
+    41994, 42009, 42029, 42049, 42066, 42092, 42126, 42156, 42175, 42199, 42212, 42229, 42259, 42269, 42281, 42295,
+    42313, 42333, 42345, 42355, 42369, 42384, 42397, 42412, 42431, 42442, 42458, 42462, 42477, 42490, 42502, 42513,
+    42513, 42513, 42513, 42529, 42529, 42529, 42529, 42529, 42529, 42529, 42529, 42540, 42540, 42540, 42540, 42540,
+    42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42540, 42554, 42566, 42580, 42597, 42613,
+    42633, 42652, 42671, 42686, 42701, 42720, 42743, 42754, 42761, 42768, 42773, 42779, 42789, 42797, 42809, 42814,
+    42823, 42828, 42837, 42849, 42861, 42871, 42876, 42880, 42885, 42895, 42903, 42907, 42913, 42923, 42929, 42937,
+    42951, 42970, 42983, 43003, 43017, 43033, 43051, 43065, 43080, 43092, 43109, 43122, 43140, 43155, 43175, 43195,
+    43212, 43238, 43272, 43302, 43321, 43345, 43358, 43375, 43405, 43415, 43427, 43441, 43459, 43479, 43491, 43501,
+    43515, 43530, 43543, 43558, 43577, 43588, 43611, 43631, 43640, 43651, 43671, 43687, 43702, 43717, 43737, 43766,
+    43770, 43785, 43798, 43810, 43821, 43821, 43821, 43821, 43837, 43837, 43837, 43837, 43837, 43837, 43837, 43837,
+    43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848, 43848,
+    43862, 43874, 43888, 43905, 43921, 43941, 43960, 43979, 43994, 44009, 44028, 44051, 44076, 44076, 44104, 44115,
+    44122, 44129, 44134, 44140, 44150, 44158, 44170, 44175, 44184, 44189, 44198, 44210, 44222, 44232, 44237, 44241,
+    44246, 44256, 44264, 44268, 44274, 44284, 44290, 44298, 44312, 44331, 44331, 44341, 44355, 44366, 44366, 44372,
+    44384, 44405, 44420, 44444, 44462, 44485, 44505, 44525, 44540, 44557, 44582, 44606, 44625, 44649, 44678, 44700,
+    44724, 44749, 44778, 44803, 44822, 44836, 44865, 44892, 44919, 44941, 44975, 45012, 45053, 45097, 45133, 45172,
+    45198, 45224, 45255, 45294, 45304, 45329, 45360, 45393, 45414, 45418, 45430, 45430, 45443, 45455, 45466, 45479,
+    45501, 45520, 45538, 45558, 45558, 45574, 45590, 45597, 45597, 45618, 45645, 45663, 45671, 45671, 45693, 45693,
+    45701, 45709, 45717, 45725, 45733, 45741, 45749, 45757, 45765, 45771, 45781, 45787, 45793, 45809, 45814, 45820,
+    45830, 45836, 45852, 45857, 45860, 45867, 45871, 45874, 45896, 45907, 45917, 45928, 45934, 45945, 45963, 45982,
+    45992, 46003, 46010, 46017, 46020, 46023, 46026, 46031, 46034, 46045, 46049, 46052, 46055, 46058, 46063, 46066,
+    46077, 46083, 46093, 46098, 46101, 46107, 46112, 46119, 46132, 46142, 46152, 46162, 46172, 46186, 46196, 46202,
+    46205, 46212, 46219, 46224, 46228, 46237, 46243, 46250, 46256, 46260, 46267, 46274, 46286, 46293, 46297,
 ];

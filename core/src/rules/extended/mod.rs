@@ -209,7 +209,7 @@ fn of_set<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: ExtSet, number: u32) -> Ch
 #[inline(always)]
 fn mathematics(cx: &Context, inst: &Inst, row: &Signature) -> Check {
     if !inst.ty.holds.has(Holds::MICROSCALING) {
-        return signature::check(cx, inst, row);
+        return signature::inline_check(cx, inst, row);
     }
     core::hint::cold_path();
     require!(cx, inst.ty.is(row.result), signature::StrictResultTypeFits, inst.ty, row.result);

@@ -61,13 +61,15 @@ signatures! { row(OpenCl) {
     prefetch: (POINTER) -> Class::VOID;
 }}
 
+#[cfg_attr(feature = "fast", inline(always))]
 fn vector_length(cx: &Context, name: OpenCl, ty: &Type) -> Check {
-    let is_allowed = || match name {
-        OpenCl::shuffle | OpenCl::shuffle2 => matches!(ty.count, 2 | 4 | 8 | 16),
-        _ if (OpenCl::cross.0..=OpenCl::fast_normalize.0).contains(&name.0) => ty.count <= 4,
-        _ => matches!(ty.count, 0..=4 | 8 | 16),
+    let lengths: u32 = match name {
+        OpenCl::shuffle | OpenCl::shuffle2 => 1 << 2 | 1 << 4 | 1 << 8 | 1 << 16,
+        _ if (OpenCl::cross.0..=OpenCl::fast_normalize.0).contains(&name.0) => 0b11111,
+        _ => 0b11111 | 1 << 8 | 1 << 16,
     };
-    require!(cx, !ty.is(Class::VECTOR) || is_allowed(), OpenClVectorLength, name, ty, ty.count);
+    let is_allowed = lengths >> ty.count.min(31) & 1 != 0;
+    require!(cx, !ty.is(Class::VECTOR) | is_allowed, OpenClVectorLength, name, ty, ty.count);
     Ok(())
 }
 
@@ -80,12 +82,10 @@ fn size(cx: &Context, name: OpenCl, id: Id) -> Check {
     signature::typed(cx, id, Class::INT.bits(width)).map(drop)
 }
 
-/// The operand that memory is read or written through, and the size that goes with it.
-fn memory(cx: &Context, inst: &Inst, name: OpenCl) -> Check {
+/// The operand at `index`, which memory is read or written through, and the size that goes with it.
+#[cfg_attr(feature = "fast", inline(always))]
+fn memory(cx: &Context, inst: &Inst, name: OpenCl, index: usize) -> Check {
     use StorageClass as In;
-    let Some(index) = row(name).and_then(|row| row.operands.iter().position(|&want| want == POINTER)) else {
-        return Ok(());
-    };
     let operand = |index: usize| inst.arg(index).unwrap_or_default();
     let (pointer, result) = (operand(index), inst.ty);
     let ty = cx.type_of(pointer);
@@ -126,10 +126,11 @@ fn memory(cx: &Context, inst: &Inst, name: OpenCl) -> Check {
 }
 
 /// `inst` has the operands after the instruction's number.
-#[inline(never)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn instruction(cx: &Context, inst: &Inst, name: OpenCl) -> Check {
     cx.needs(Feature::Kernel)?;
-    row(name).map_or(Ok(()), |row| super::mathematics(cx, inst, row))?;
+    let Some(row) = row(name) else { return Ok(()) };
+    super::mathematics(cx, inst, row)?;
     let [first] = inst.args();
     let ty = cx.type_of(first);
     vector_length(cx, name, inst.ty)?;
@@ -147,5 +148,11 @@ pub(crate) fn instruction(cx: &Context, inst: &Inst, name: OpenCl) -> Check {
         }
         _ => {}
     }
-    memory(cx, inst, name)
+    let Some(index) = row.operands.iter().position(|&want| want == POINTER) else { return Ok(()) };
+    memory(cx, inst, name, index)
+}
+
+#[test]
+fn every_instruction_has_a_row() {
+    assert!(Kind::OpenCl.entries().all(|entry| row(OpenCl(entry.value())).is_some()));
 }
