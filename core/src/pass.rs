@@ -37,8 +37,9 @@ pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
 
 #[inline(never)]
 fn rest(cx: &Context, mut offset: usize) -> Check {
+    let handlers = dispatch::first_attempts(cx);
     while let Some(&head) = cx.words.get(offset) {
-        offset = instruction(cx, offset, head, |words| dispatch::quick(cx, Op(head as u16), words))?;
+        offset = instruction(cx, offset, head, |words| dispatch::run_from(handlers, cx, Op(head as u16), words))?;
     }
     layout::end(cx)
 }
@@ -74,7 +75,7 @@ fn word_count(cx: &Context) -> Stop {
 pub(crate) enum Next {
     Done,
     Stop,
-    /// A quick copy has given up.
+    /// The first copy has given up.
     Careful,
     /// No copy will do.
     Generic,
@@ -120,17 +121,29 @@ impl Facts {
     }
 }
 
+/// What a copy of the pass leaves out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Every call. See `Context::quickly`.
+    Quick,
+    /// The look-up of sparse ids.
+    Dense,
+    /// Nothing.
+    Careful,
+}
+
 /// [`step`], for an opcode that is known at compile time.
 #[inline(always)]
-pub(crate) fn specialized<'a, const QUICK: bool>(
+pub(crate) fn specialized<'a>(
     cx: &Context<'a>,
+    style: Style,
     (op, words): (Op, &'a [u32]),
     facts: Facts,
     rule: impl FnOnce(&Context<'a>, &Inst<'a>) -> Check,
 ) -> Next {
-    let plan = facts.plan;
+    let (plan, is_quick) = (facts.plan, style == Style::Quick);
     let quick = cx.quickly();
-    let (stop, own) = if QUICK { (Next::Careful, &quick) } else { (Next::Stop, cx) };
+    let (stop, own) = if is_quick { (Next::Careful, &quick) } else { (Next::Stop, cx) };
     if seldom!(!cx.is_in(plan.places)) {
         if !plan.places.has(Place::MODULE) {
             return Next::Generic;
@@ -142,17 +155,18 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
         return Next::Generic;
     }
     // This tells the compiler what it can leave out.
-    if !QUICK && !cx.is_ordinary() {
-        core::hint::cold_path();
+    if style == Style::Dense && seldom!(!cx.is_ordinary()) {
+        return Next::Careful;
+    } else if style == Style::Careful && cx.is_quick() {
         return Next::Generic;
     }
     let Ok((inst, is_unusual)) = step::<true>(own, (op, words), facts, rule) else { return stop };
     if seldom!(plan.traits.has(Traits::UNIQUE) && types::unique(cx, &inst).is_err()) {
         return Next::Stop;
     }
-    let untracked = if QUICK && plan.is_tracked_late() { plan.ids_of(inst.operands) } else { &[] };
+    let untracked = if is_quick && plan.is_tracked_late() { plan.ids_of(inst.operands) } else { &[] };
     if is_unusual {
-        let is_often_decorated = !QUICK
+        let is_often_decorated = !is_quick
             && plan.places.has(Place::GLOBALS)
             && among!(op, Variable | TypeStruct | TypeArray | TypeRuntimeArray);
         if is_often_decorated {
@@ -161,7 +175,7 @@ pub(crate) fn specialized<'a, const QUICK: bool>(
         core::hint::cold_path();
         return dispatch::defined_value(cx, untracked, inst.result).into();
     }
-    if QUICK && plan.is_tracked_late() {
+    if is_quick && plan.is_tracked_late() {
         each_id!(true, plan, inst.operands, |index, id| {
             if seldom!(quick.is(id, Flags::WATCHED)) || uses::is_distant(&quick, quick.def(id)) {
                 return uses::track(cx, decode::from(untracked, index)).into();

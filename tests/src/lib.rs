@@ -11,3 +11,7 @@ pub mod runner;
 #[cfg(all(doctest, feature = "messages"))]
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct ReadmeExamples;

@@ -26,6 +26,9 @@ pub(crate) fn claim<'a>(cx: &Context<'a>, id: Id, is_quick_type: bool) -> Check<
         require!(cx, id != 0, IdWithinBound, id, cx.bound);
         fail!(cx, IdDefinedOnce, id);
     }
+    if seldom!(cx.has_sparse_ids()) && flags.has(Flags::MENTIONED) {
+        cx.awaited_sparse_ids.update(|count| count - 1);
+    }
     Ok(Claim(record, flags & (lasting | Flags::NAMED).without(rare)))
 }
 
@@ -79,6 +82,9 @@ pub(crate) fn define<'a>(
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn mention<'a>(cx: &Context<'a>, id: Id, flags: Flags) -> Check<&'a Cell<Def<'a>>> {
     let Some(record) = cx.record(id).filter(|_| id != 0) else { fail!(cx, IdWithinBound, id, cx.bound) };
+    if seldom!(cx.has_sparse_ids()) && record.get().flags & (Flags::UNDEFINED | Flags::MENTIONED) == Flags::UNDEFINED {
+        cx.awaited_sparse_ids.update(|count| count + 1);
+    }
     record
         .update(|def| Def { flags: def.flags | flags | Flags::MENTIONED.when(def.flags.has(Flags::UNDEFINED)), ..def });
     Ok(record)

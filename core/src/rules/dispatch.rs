@@ -10,27 +10,27 @@ use crate::Feature;
 use crate::arena::Check;
 use crate::decode::{Id, Traits};
 use crate::grammar::Op;
-use crate::pass::{Facts, Next, specialized, step};
+use crate::pass::{Facts, Next, Style, specialized, step};
 use crate::tables::{Context, Flags, Inst};
 
 /// One opcode's copy of the pass.
 type Handler = for<'a> fn(&Context<'a>, Op, &'a [u32]) -> Next;
-type Handlers = [Handler; 256];
+pub(crate) type Handlers = [Handler; 256];
 
-/// The first attempt at an instruction.
+/// The copies that make the first attempt at an instruction. Quick ones would give up at each sparse id.
 #[inline(always)]
-pub(crate) fn quick<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-    run_from(&first::TABLE, cx, op, words)
+pub(crate) fn first_attempts(cx: &Context) -> &'static Handlers {
+    if cx.has_sparse_ids() { &second::TABLE } else { &first::TABLE }
 }
 
-/// The second, for a quick opcode that gave up.
+/// The second attempt, after a copy has given up.
 #[inline(always)]
 pub(crate) fn careful<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
     run_from(&second::TABLE, cx, op, words)
 }
 
 #[inline(always)]
-fn run_from<'a>(handlers: &Handlers, cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+pub(crate) fn run_from<'a>(handlers: &Handlers, cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
     match handlers.get(usize::from(op.0)) {
         Some(handler) if cfg!(feature = "fast") => handler(cx, op, words),
         _ => Next::Generic,
@@ -39,7 +39,7 @@ fn run_from<'a>(handlers: &Handlers, cx: &Context<'a>, op: Op, words: &'a [u32])
 
 /// A module with a copy of the pass for each arm, by the name of its first opcode, and a table of them all.
 macro_rules! copies {
-    ($module:ident: $($is_quick:literal { $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $rule:expr,)* })*) => {
+    ($module:ident: $($style:ident { $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $rule:expr,)* })*) => {
         #[allow(non_snake_case)]
         pub(crate) mod $module {
             use super::*;
@@ -50,7 +50,7 @@ macro_rules! copies {
                     #[inline(always)]
                     fn copy<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
                         let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
-                        specialized::<$is_quick>(cx, (op, words), const { Facts::of(Op::$first).unwrap() }, #[inline(always)] |cx, inst| $rule(cx, inst))
+                        specialized(cx, Style::$style, (op, words), const { Facts::of(Op::$first).unwrap() }, #[inline(always)] |cx, inst| $rule(cx, inst))
                     }
                     $(
                         #[inline(never)]
@@ -79,10 +79,10 @@ macro_rules! copies {
 }
 
 macro_rules! dispatch {
-    (quick $quick:tt quick_or_careful $both:tt common $common:tt rare $rare:tt) => {
-        copies!(first: true $quick true $both false $common);
-        copies!(second: false $both);
-        dispatch!([$quick $both $common] $rare);
+    (quick $quick:tt common $common:tt rare $rare:tt) => {
+        copies!(first: Quick $quick Dense $common);
+        copies!(second: Careful $quick Careful $common);
+        dispatch!([$quick $common] $rare);
     };
     ([$({ $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $common:expr,)* })*] { $($($op:ident)|+ => $rare:expr,)* }) => {
         #[inline(never)]
@@ -119,9 +119,9 @@ fn deferred(cx: &Context, _: &Inst) -> Check {
 }
 
 dispatch! {
-    // Each arm that is not `rare` gets its own copy of the pass. Opcodes that share one must decode alike and share
+    // Each arm that is not `rare` gets its own copies of the pass. Opcodes that share one must decode alike and share
     // a row. A quick rule may be run twice, so it must change nothing before its last chance to give up.
-    // One that often gives up gets an ordinary copy too. A pattern for the usual words gives them a copy of their own.
+    // A pattern for the usual words gives them a copy of their own.
     quick {
         Line => debug::line,
         Constant [_, _, _] => constants::number,
@@ -156,8 +156,7 @@ dispatch! {
         ConvertFToU => conversion::kind,
         UConvert => conversion::width,
         SConvert => conversion::width,
-    }
-    quick_or_careful {
+
         Name => debug::name,
         Decorate => annotations::decorate,
         MemberDecorate [_, _, _, _] => annotations::member_decorate,

@@ -66,7 +66,7 @@ impl<'a> Context<'a> {
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
-    fn has_sparse_ids(&self) -> bool {
+    pub fn has_sparse_ids(&self) -> bool {
         self.manner == Manner::Sparse
     }
 
@@ -90,7 +90,8 @@ impl<'a> Context<'a> {
     #[cold]
     #[inline(never)]
     fn sparse_cell_or_first(&self, id: Id) -> &'a Cell<Def<'a>> {
-        self.sparse_cell(id).unwrap_or(self.arena.row_or_first(0))
+        let cell = if cfg!(feature = "fast") { self.sparse_records.get(id.into()) } else { self.sparse_cell(id) };
+        cell.unwrap_or(self.arena.row_or_first(0))
     }
 
     /// The record to write to. `None` if the id is outside the bound, or if the scratch has run out.
@@ -134,7 +135,7 @@ impl<'a> Context<'a> {
     /// Whether any id may be `MENTIONED`.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn may_await_ids(&self) -> bool {
-        self.has_sparse_ids()
+        self.awaited_sparse_ids.get() != 0
             || self
                 .arena
                 .groups()

@@ -63,6 +63,8 @@ pub(crate) struct State<'a> {
     pub bound: u32,
     /// Holds every record if the bound is too sparse for a table, and else none.
     sparse_records: Map<'a, Def<'a>>,
+    /// How many of those are `MENTIONED`.
+    pub awaited_sparse_ids: Cell<u32>,
     pub functions: functions::Functions<'a>,
     pub variables: variables::Variables<'a>,
     pub types: types::Types<'a>,
@@ -122,6 +124,7 @@ impl<'a> Context<'a> {
             module: Default::default(),
             bound: header.bound,
             sparse_records: Default::default(),
+            awaited_sparse_ids: Cell::new(0),
             unsettled: Cell::new(Place::MEMORY_MODEL),
             body: Default::default(),
             functions: Default::default(),
