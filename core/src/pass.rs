@@ -10,10 +10,13 @@ use crate::tables::{Context, Flags, Inst, Type};
 #[inline(never)]
 pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
     let mut offset = HEADER_WORDS;
+    if !cfg!(feature = "fast") || !cx.is_ordinary() {
+        return rest(cx, offset);
+    }
     // The first sections come in a fixed order, so they need no jump through a table, which is hard to predict.
     macro_rules! expect {
         ($($($op:ident)|+),*) => {$(
-            while let Some(&head) = cx.words.get(offset).filter(|_| cfg!(feature = "fast")) {
+            while let Some(&head) = cx.words.get(offset) {
                 offset = match Op(head as u16) {
                     $(Op::$op => instruction(cx, offset, head, #[inline(always)] |words| dispatch::first::$op(cx, Op::$op, words))?,)+
                     _ => break,

@@ -240,6 +240,7 @@ impl<'a, L, H, T: Copy> Front<'a, L, H, T> {
         len: u32,
         row: impl FnOnce(Handle<'a, L>) -> T,
     ) -> Check<Self> {
+        type Bits = [MaybeUninit<u64>; 2];
         let groups = len as usize / GROUP + 1;
         let end = Self::TABLE.saturating_add(bytes_for::<[T; GROUP]>(groups));
         if arena.low() != Self::HEADER || end > arena.marks().high.get() {
@@ -252,8 +253,9 @@ impl<'a, L, H, T: Copy> Front<'a, L, H, T> {
             arena.base.add(Self::LEAD).cast().write(lead);
             arena.base.add(Self::HEADER).cast().write(header());
             // Where the compiler sees a row's fields, it stores them one by one.
-            let row = core::hint::black_box(row(front.lead()));
-            fill(arena.base.add(Self::TABLE).cast(), groups * GROUP, |_| row);
+            const { assert!(size_of::<T>() == size_of::<Bits>()) };
+            let bits: Bits = core::mem::transmute_copy(&row(front.lead()));
+            fill(arena.base.add(Self::TABLE).cast(), groups, |_| [bits; GROUP]);
         }
         Ok(front)
     }

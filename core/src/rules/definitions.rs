@@ -41,9 +41,11 @@ pub(crate) fn define<'a>(
     Claim(record, kept): Claim<'a>,
     ty: Handle<'a, Type<'a>>,
 ) -> bool {
-    let is_global = among!(inst.op, Variable | UntypedVariableKHR) && cx.is_in(Place::MODULE);
+    // The plan is a constant even where several opcodes share a copy of the pass.
+    let is_global =
+        plan.places.has(Place::GLOBALS) && among!(inst.op, Variable | UntypedVariableKHR) && cx.is_in(Place::MODULE);
     let own = if plan.traits.has(Traits::HAS_TYPE) {
-        inst.ty.value_flags | Flags::WATCHED.when(is_global || inst.op == Op::Function)
+        inst.ty.value_flags | Flags::WATCHED.when(is_global || plan.places == Place::BETWEEN_FUNCTIONS)
     } else if plan.traits.has(Traits::DECLARES_TYPE) {
         Flags::TYPE | Flags::WATCHED.when(inst.op == Op::TypeFunction)
     } else {

@@ -114,13 +114,25 @@ pub unsafe extern "C" fn spvValidateWithOptions(
         // SAFETY: the caller vouches for this many words.
         false => unsafe { std::slice::from_raw_parts(binary.code.cast(), binary.word_count * 4) },
     };
-    let mut validate = |validator: &mut Validator| match validator.validate_bytes(bytes, &options).result() {
-        Ok(()) => SUCCESS,
-        Err(refusal) => refuse(bytes, &refusal, slot.take()),
-    };
     // The thread's validator is gone when a destructor calls at the thread's exit.
-    let code = VALIDATOR.try_with(|validator| validate(&mut validator.borrow_mut()));
-    code.unwrap_or_else(|_| validate(&mut Validator::new()))
+    let code = VALIDATOR.try_with(|validator| validate(&mut validator.borrow_mut(), bytes, &options, slot.take()));
+    code.unwrap_or_else(|_| {
+        std::hint::cold_path();
+        validate(&mut Validator::new(), bytes, &options, slot)
+    })
+}
+
+#[inline(always)]
+fn validate(
+    validator: &mut Validator,
+    bytes: &[u8],
+    options: &Options,
+    slot: Option<&mut Option<Box<Diagnostic>>>,
+) -> c_int {
+    match validator.validate_bytes(bytes, options).result() {
+        Ok(()) => SUCCESS,
+        Err(refusal) => refuse(bytes, &refusal, slot),
+    }
 }
 
 #[cold]

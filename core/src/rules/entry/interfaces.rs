@@ -6,6 +6,7 @@ use crate::Rule;
 use crate::rules::builtins;
 use crate::rules::prelude::*;
 use crate::tables::{Decorations, EntryPoint, Variable};
+use core::cell::Cell;
 
 rules! {
     InterfaceIsGlobalVariable: "{id} must be a module-scope variable";
@@ -55,61 +56,70 @@ pub(crate) fn has_shortcuts(cx: &Context) -> bool {
 }
 
 #[inline(never)]
-pub(crate) fn check_all(cx: &Context) -> Check {
+pub(crate) fn check_all<'a>(cx: &Context<'a>) -> Check {
     if seldom!(cx.has(Capability::PhysicalStorageBufferAddresses)) && cx.is_vulkan() {
         for variable in cx.variables.globals.iter().filter(|variable| variable.is_input_or_output()) {
             cx.at.set(variable.offset);
             require!(cx, !variable.data.reaches.has(Holds::BUFFER_ADDRESS), InterfaceHoldsNoAddress, variable.id);
         }
     }
+    match cx.functions.entry_points.cells() {
+        // This copy has no loops over entry points.
+        [only] if cfg!(feature = "fast") => check_batch(cx, core::slice::from_ref(only), false),
+        _ => check_batches(cx),
+    }
+}
+
+#[cfg_attr(feature = "fast", inline(never))]
+fn check_batches<'a>(cx: &Context<'a>) -> Check {
     let has_batches = has_shortcuts(cx);
     if seldom!(has_batches) {
         let whole = Reach::of(cx, cx.functions.entry_points.iter().map(|entry| (entry.function, 0)))?;
         whole.check_recursion(cx)?;
         whole.make_shortcuts(cx);
     }
-    // Each of 64 entry points at a time has a bit in the rows of the functions and the variables.
-    for batch in cx.functions.entry_points.cells().chunks(64) {
-        let entries = || batch.iter().map(|entry| entry.get()).zip((0..64).map(|bit| 1u64 << bit));
-        let reach = Reach::with_shortcuts(cx, entries().map(|(entry, bit)| (entry.function, bit)), has_batches)?;
-        reach.check_recursion(cx)?;
-        entries().try_for_each(|(entry, bit)| list(cx, &entry, bit))?;
+    cx.functions.entry_points.cells().chunks(64).try_for_each(|batch| check_batch(cx, batch, has_batches))
+}
 
-        let mut have_push_constant = 0;
-        for function in reach.functions() {
-            let (users, (start, end)) = (function.reached_by.get(), function.globals.get());
-            cx.spend((end - start) as usize)?;
-            for variable in cx.variables.uses.range(start, end).filter_map(|id| cx.variable(id)) {
-                let unlisted = if (cx.minor() >= 4) | variable.is_input_or_output() {
-                    users & !variable.listed_by.get()
-                } else {
-                    0
-                };
-                let mut repeated = 0;
-                if seldom!(variable.storage == StorageClass::PushConstant)
-                    && cx.is_vulkan()
-                    && !cx.has(Capability::PushConstantBanksNV)
-                {
-                    let (visit, earlier) = variable.used_by.get();
-                    let earlier = if visit == cx.functions.visits.get() { earlier } else { 0 };
-                    variable.used_by.set((cx.functions.visits.get(), earlier | users));
-                    repeated = users & !earlier & have_push_constant;
-                    have_push_constant |= users;
-                }
-                if let Some((entry, _)) = seldom!(unlisted | repeated != 0)
-                    .then(|| entries().find(|(_, bit)| bit & (unlisted | repeated) != 0))
-                    .flatten()
-                {
-                    cx.at.set(entry.offset);
-                    require!(cx, repeated == 0, OnePushConstantUsed, variable.id);
-                    fail!(cx, UsedGlobalIsListed, entry.function.id, variable.id);
-                }
-                variable.is_used.set(true);
+/// Each of up to 64 entry points has a bit in the rows of the functions and the variables.
+#[inline(always)]
+fn check_batch<'a>(cx: &Context<'a>, batch: &[Cell<EntryPoint<'a>>], has_batches: bool) -> Check {
+    let entries = || batch.iter().map(|entry| entry.get()).zip((0..64).map(|bit| 1u64 << bit));
+    let reach = Reach::with_shortcuts(cx, entries().map(|(entry, bit)| (entry.function, bit)), has_batches)?;
+    reach.check_recursion(cx)?;
+    entries().try_for_each(|(entry, bit)| list(cx, &entry, bit))?;
+
+    let mut have_push_constant = 0;
+    for function in reach.functions() {
+        let (users, (start, end)) = (function.reached_by.get(), function.globals.get());
+        cx.spend((end - start) as usize)?;
+        for variable in cx.variables.uses.range(start, end).filter_map(|id| cx.variable(id)) {
+            let unlisted =
+                if (cx.minor() >= 4) | variable.is_input_or_output() { users & !variable.listed_by.get() } else { 0 };
+            let mut repeated = 0;
+            if seldom!(variable.storage == StorageClass::PushConstant)
+                && cx.is_vulkan()
+                && !cx.has(Capability::PushConstantBanksNV)
+            {
+                let (visit, earlier) = variable.used_by.get();
+                let earlier = if visit == cx.functions.visits.get() { earlier } else { 0 };
+                variable.used_by.set((cx.functions.visits.get(), earlier | users));
+                repeated = users & !earlier & have_push_constant;
+                have_push_constant |= users;
             }
+            if let Some((entry, _)) = seldom!(unlisted | repeated != 0)
+                .then(|| entries().find(|(_, bit)| bit & (unlisted | repeated) != 0))
+                .flatten()
+            {
+                cx.at.set(entry.offset);
+                require!(cx, repeated == 0, OnePushConstantUsed, variable.id);
+                fail!(cx, UsedGlobalIsListed, entry.function.id, variable.id);
+            }
+            variable.is_used.set(true);
         }
-        for entry in batch.iter().map(|entry| entry.get()).filter(|entry| !entry.interface.is_empty()) {
-            check(cx, &entry)?;
-        }
+    }
+    for entry in batch.iter().map(|entry| entry.get()).filter(|entry| !entry.interface.is_empty()) {
+        check(cx, &entry)?;
     }
     Ok(())
 }

@@ -8,6 +8,8 @@ pub(crate) mod structure;
 pub(crate) mod switches;
 
 use super::prelude::*;
+use crate::tables::Block;
+use core::cell::Cell;
 use dominators::{Edges, Tree};
 use graph::Graph;
 
@@ -15,13 +17,31 @@ use graph::Graph;
 pub(crate) fn check(cx: &Context) -> Check {
     let body = &cx.body;
     if (body.blocks.len() > 1) | !body.edges.is_empty() | !body.distant_uses.is_empty() {
-        check_graph(cx)?;
+        if !is_straight_line(cx) {
+            check_graph(cx)?;
+        }
         body.edges.clear();
         body.phis.clear();
         body.distant_uses.clear();
     }
     body.blocks.clear();
     Ok(())
+}
+
+/// Whether each block only falls into the next, and the last ends the function. With no phi and no value from another
+/// function, such a graph can break no rule.
+#[inline(always)]
+fn is_straight_line(cx: &Context) -> bool {
+    let (blocks, edges) = (cx.body.blocks.cells(), cx.body.edges.cells());
+    let falls_through = |(index, ([block, next], target)): (u32, (&[Cell<Block>; 2], &Cell<Id>))| {
+        let is_branch = cx.words.get(block.get().end as usize).is_some_and(|&head| Op(head as u16) == Op::Branch);
+        is_branch && block.get().edges_end == index + 1 && cx.def(target.get()).offset == next.get().start
+    };
+    cfg!(feature = "fast")
+        && blocks.len() == edges.len() + 1
+        && cx.body.phis.is_empty()
+        && (0..).zip(blocks.array_windows().zip(edges)).all(falls_through)
+        && cx.body.distant_uses.iter().all(|used| used.defined_in < used.used_in)
 }
 
 #[inline(never)]
