@@ -37,12 +37,24 @@ impl<'a> Text<'a> {
         Self::split(words).map_or(Self(&[]), |(text, _)| text)
     }
 
-    /// Whether `words` are one string and no more.
+    /// [`Self::split`], for `words` that are a part of `module`. The length of a name is hard to predict, so this looks
+    /// at eight words at once, even past the end of `words`.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn fills(words: &[u32]) -> bool {
-        words
-            .split_last()
-            .is_some_and(|(&last, whole)| nul_bits(last) != 0 && whole.iter().all(|&word| nul_bits(word) == 0))
+    #[cfg_attr(not(feature = "fast"), allow(unused_variables))]
+    pub fn split_in(module: &[u32], words: &'a [u32]) -> Option<(Self, &'a [u32])> {
+        #[cfg(feature = "fast")]
+        if let Some(start) = module.element_offset(words.first()?)
+            && let Some(&window) = super::from(module, start).first_chunk::<8>()
+        {
+            let bytes: wide::u8x32 = bytemuck::must_cast(window);
+            let nuls = bytes.simd_eq(wide::u8x32::ZERO).to_bitmask();
+            if !seldom!(nuls == 0) {
+                let (text, rest) = words.split_at_checked(nuls.trailing_zeros() as usize / 4 + 1)?;
+                return Some((Self(text), rest));
+            }
+        }
+        core::hint::cold_path();
+        Self::split(words)
     }
 
     /// The words, with zeros after the NUL.

@@ -172,9 +172,8 @@ pub(crate) fn exactly(cx: &Context, inst: &Inst, count: usize) -> Check {
 /// Checks that the operands from `start` on are one string.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
-    if !Text::fills(inst.from(start)) {
-        fail!(cx, *if Text::split(inst.from(start)).is_none() { &StringTerminated } else { &NoExtraOperands }, inst.op);
-    }
+    let Some((_, rest)) = Text::split_in(cx.words, inst.from(start)) else { fail!(cx, StringTerminated, inst.op) };
+    require!(cx, rest.is_empty(), NoExtraOperands, inst.op);
     Ok(())
 }
 
@@ -328,7 +327,9 @@ impl Reader<'_, '_, '_, '_> {
             return Ok(());
         }
         if kind == Kind::LiteralString {
-            let Some((_, rest)) = Text::split(self.words) else { fail!(cx, StringTerminated, self.inst.op) };
+            let Some((_, rest)) = Text::split_in(cx.words, self.words) else {
+                fail!(cx, StringTerminated, self.inst.op)
+            };
             self.words = rest;
             return Ok(());
         }

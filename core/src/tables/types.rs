@@ -426,7 +426,7 @@ impl<'a> Context<'a> {
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
                 let pointee = self.ty(second);
                 (ty.class, ty.storage, ty.element) = (bare(Class::POINTER), StorageClass(first), Some(pointee));
-                let is_stray = seldom!(pointee.holds.has(Holds::LAID_OUT)) && self.forbids_layout(ty.storage);
+                let is_stray = pointee.holds.has(Holds::LAID_OUT) & self.forbids_layout(ty.storage);
                 ty.holds = pointer_holds(ty.storage) | Holds::LAID_OUT.when(is_stray);
                 if ty.holds.has(Holds::LOGICAL_POINTER) && self.limits_pointers() {
                     ty.holds |= Holds::FIXED_POINTER.when(!self.can_vary(ty.storage));

@@ -41,10 +41,24 @@ fn storage_limit(cx: &Context, storage: StorageClass) -> Option<(Conditions, &'s
     })
 }
 
+/// Whether some entry point may not use the storage class.
+#[cfg_attr(feature = "fast", inline(always))]
+fn is_barred(cx: &Context, storage: StorageClass) -> bool {
+    storage_limit(cx, storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models()))
+}
+
 /// Watches a new pointer type if some entry point could not use it.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
-    if storage_limit(cx, ty.storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models())) {
+    // Storage classes come in no order that a branch could learn, so the core's are looked up in a mask.
+    let is_watched = if cfg!(feature = "fast") && ty.storage.is_core() {
+        let classes = 0..StorageClass::StorageBuffer.0 + 1;
+        classes.fold(0, |mask, class| mask | u32::from(is_barred(cx, StorageClass(class))) << class) >> ty.storage.0 & 1
+            != 0
+    } else {
+        is_barred(cx, ty.storage)
+    };
+    if is_watched {
         rare!(cx, bind(cx, ty.id));
     }
     if ty.reaches.has(Holds::BUILT_IN) { rare!(cx, builtins::pointer_type(cx, ty)) } else { Ok(()) }

@@ -3,6 +3,7 @@
 use crate::rules::prelude::*;
 use crate::rules::{constants, operands, pointers, signature};
 use crate::tables::Block;
+use core::hint::select_unpredictable;
 
 rules! {
     BranchWeightsPaired: "OpBranchConditional takes two branch weights or none";
@@ -22,12 +23,10 @@ pub(crate) fn label(cx: &Context, inst: &Inst) -> Check {
     let body = &cx.body;
     body.open.set(Block { start: inst.offset, ..Block::default() });
     // The first block dominates all others, so its values need no log.
-    let second_start = if body.block.get() <= 1 { inst.offset } else { body.earlier_blocks.get().0 };
+    let second_start = select_unpredictable(body.block.get() <= 1, inst.offset, body.earlier_blocks.get().0);
     body.earlier_blocks.set((second_start, inst.offset - second_start));
-    let first = match body.earlier_functions.get() {
-        (_, 0) => second_start,
-        (first, _) => first,
-    };
+    let (first_function, earlier_words) = body.earlier_functions.get();
+    let first = select_unpredictable(earlier_words == 0, second_start, first_function);
     body.earlier.set((first, inst.offset - first));
     cx.place.set(if body.block.get() == 0 { Place::VARIABLES } else { Place::PHIS });
     Ok(())
