@@ -136,7 +136,7 @@ pub(crate) enum Style {
 }
 
 /// [`step`], for an opcode that is known at compile time.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn specialized<'a>(
     cx: &Context<'a>,
     style: Style,

@@ -50,7 +50,12 @@ macro_rules! copies {
                     #[inline(always)]
                     fn copy<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
                         let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
-                        specialized(cx, Style::$style, (op, words), const { Facts::of(Op::$first).unwrap() }, #[inline(always)] |cx, inst| $rule(cx, inst))
+                        let facts = const { Facts::of(Op::$first).unwrap() };
+                        // A debug build would fold nothing away, so its copies share one instance of the steps.
+                        #[cfg(debug_assertions)]
+                        return specialized(cx, Style::$style, (op, words), facts, (|cx, inst| $rule(cx, inst)) as fn(&Context<'a>, &Inst<'a>) -> Check);
+                        #[cfg(not(debug_assertions))]
+                        specialized(cx, Style::$style, (op, words), facts, #[inline(always)] |cx, inst| $rule(cx, inst))
                     }
                     $(
                         #[inline(never)]
