@@ -40,9 +40,9 @@ impl<'a> Text<'a> {
     /// [`Self::split`], for `words` that are a part of `module`. The length of a name is hard to predict, so this looks
     /// at eight words at once, even past the end of `words`.
     #[cfg_attr(feature = "fast", inline(always))]
-    #[cfg_attr(not(feature = "fast"), allow(unused_variables))]
+    #[cfg_attr(not(all(feature = "fast", target_feature = "sse2")), allow(unused_variables))]
     pub fn split_in(module: &[u32], words: &'a [u32]) -> Option<(Self, &'a [u32])> {
-        #[cfg(feature = "fast")]
+        #[cfg(all(feature = "fast", target_feature = "sse2"))]
         if let Some(start) = module.element_offset(words.first()?)
             && let Some(&window) = super::from(module, start).first_chunk::<8>()
         {
@@ -52,8 +52,9 @@ impl<'a> Text<'a> {
                 let (text, rest) = words.split_at_checked(nuls.trailing_zeros() as usize / 4 + 1)?;
                 return Some((Self(text), rest));
             }
+        } else {
+            core::hint::cold_path();
         }
-        core::hint::cold_path();
         Self::split(words)
     }
 
