@@ -12,6 +12,6 @@ pub mod runner;
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingExamples;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "all-rules"))]
 #[doc = include_str!("../../README.md")]
 struct ReadmeExamples;
