@@ -9,22 +9,20 @@ mod flags;
 mod input;
 mod module;
 mod paths;
+mod progress;
 mod report;
 mod request;
 
 use arguments::Arguments;
 use check::Status;
-use indicatif::{ProgressBar, ProgressDrawTarget};
+use progress::Progress;
 use rayon::prelude::*;
 use report::Printout;
 use spvgate_alloc::Validator;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
-/// A run that ends sooner shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(400);
 /// So few files are done before threads would have started.
 const FEW_FILES: usize = 4;
 
@@ -79,16 +77,9 @@ fn check_all(files: &[PathBuf], arguments: &Arguments) -> Vec<Printout> {
         let mut validator = Validator::new();
         return files.iter().map(|path| check(&mut validator, path)).collect();
     }
-    let bar = ProgressBar::with_draw_target(Some(files.len() as u64), ProgressDrawTarget::hidden());
-    let show = std::sync::Once::new();
-    let check_and_count = |validator: &mut Validator, path| {
-        if bar.elapsed() > PATIENCE {
-            show.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
-        }
-        bar.inc(1);
-        check(validator, path)
-    };
-    let printouts = files.par_iter().map(PathBuf::as_path).map_init(Validator::new, check_and_count).collect();
-    bar.finish_and_clear();
+    let progress = Progress::new(files.len());
+    let checks = files.par_iter().map(PathBuf::as_path).map_init(Validator::new, check);
+    let printouts = checks.inspect(|_| progress.count_file()).collect();
+    progress.erase();
     printouts
 }
