@@ -67,7 +67,7 @@ fn run(bytes: &[u8], options: &Options, scratch: &mut [MaybeUninit<u8>]) -> Repo
         Ok(header) => header,
         Err(diagnostic) => return Report { outcome: Outcome::Invalid(diagnostic), scratch_used: 0 },
     };
-    let report = Arena::with(scratch, &(bytes, options), |arena, &(bytes, options)| {
+    let report = Arena::with(scratch, Context::HEADER_BYTES, &(bytes, options), |arena, &(bytes, options)| {
         let cx = Context::new(arena, header, || native_words(&arena, bytes, header.is_swapped), options);
         let Ok(cx) = &cx else { return Undecided::ScratchTooSmall.into() };
         Report { outcome: cx.outcome(crate::pass::run(cx)), scratch_used: cx.arena.peak() }

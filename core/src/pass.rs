@@ -1,74 +1,101 @@
 //! The one pass. Every instruction takes the same steps; for common opcodes the compiler specializes them.
 
-use crate::arena::{Check, Stop};
+use crate::arena::{Check, Stop, unlikely_none};
 use crate::decode::{self, HEADER_WORDS, Place, Plan, Traits};
 use crate::grammar::{Entry, Op};
 use crate::rules::signature::{self, Signature};
 use crate::rules::{definitions, dispatch, gates, layout, operands, types, uses};
-use crate::tables::{Context, Flags, Inst, Type};
+use crate::tables::{Context, Flags, Inst, Scratch, Type};
 
 #[inline(never)]
-pub(crate) fn run<'a>(cx: &Context<'a>) -> Check {
+pub(crate) fn run(cx: &Context) -> Check {
     let mut offset = HEADER_WORDS;
-    if !cfg!(feature = "fast") || !cx.is_ordinary() {
-        return rest(cx, offset);
+    if cfg!(feature = "fast") && cx.is_ordinary() {
+        offset = all_but_last(cx, first_sections(cx)?)?;
     }
-    // The first sections come in a fixed order, so they need no jump through a table, which is hard to predict.
+    while let Some(&head) = cx.words().get(offset) {
+        let (op, handlers) = (Op(head as u16), dispatch::first_attempts(cx));
+        let Some((words, end)) = instruction(cx, cx.words(), offset, head) else { return Err(word_count(cx)) };
+        finish(cx, dispatch::handler(handlers, op)(cx.arena, words, op))?;
+        offset = end;
+    }
+    layout::end(cx)
+}
+
+/// The first sections come in a fixed order, so they need no jump through a table, which is hard to predict.
+/// Returns the offset that this has got to.
+#[inline(always)]
+fn first_sections(cx: &Context) -> Check<usize> {
+    let (module, mut offset) = (cx.words(), HEADER_WORDS);
     macro_rules! expect {
-        ($($($op:ident)|+),*) => {$(
-            while let Some(&head) = cx.words.get(offset) {
+        ($($($op:ident)|+ $(in $place:ident)?),*) => {$(
+            let enter = || { $(cx.place.set(Place::$place))? };
+            while let Some(&head) = module.get(offset) {
                 offset = match Op(head as u16) {
-                    $(Op::$op => instruction(cx, offset, head, #[inline(always)] |words| dispatch::first::$op(cx, Op::$op, words))?,)+
+                    $(Op::$op => {
+                        let Some((words, end)) = instruction(cx, module, offset, head) else { return Ok(offset) };
+                        enter();
+                        finish(cx, dispatch::first::$op(cx.arena, words, Op::$op))?;
+                        end
+                    })+
                     _ => break,
                 };
             }
         )*};
     }
-    expect!(
-        Capability,
-        Extension,
-        ExtInstImport,
-        MemoryModel,
-        EntryPoint,
-        ExecutionMode,
-        Source | SourceExtension | String,
-        Name | MemberName,
-        Decorate | MemberDecorate
-    );
-    rest(cx, offset)
+    expect!(Capability in CAPABILITIES, Extension in EXTENSIONS, ExtInstImport, MemoryModel);
+    // From here to the globals, no section leaves anything to settle.
+    if !seldom!(!cx.is_in(Place::MEMORY_MODEL)) {
+        expect!(
+            EntryPoint in ENTRY_POINTS,
+            ExecutionMode in MODES,
+            Source | SourceExtension | String in SOURCES,
+            Name | MemberName in NAMES,
+            Decorate | MemberDecorate in ANNOTATIONS
+        );
+    }
+    Ok(offset)
 }
 
+/// Looks one instruction ahead, so that the processor finds out sooner when it has mispredicted a call.
+/// Returns the offset that this has got to.
 #[inline(never)]
-fn rest(cx: &Context, mut offset: usize) -> Check {
-    let handlers = dispatch::first_attempts(cx);
-    while let Some(&head) = cx.words.get(offset) {
-        offset = instruction(cx, offset, head, |words| dispatch::run_from(handlers, cx, Op(head as u16), words))?;
+fn all_but_last(cx: &Context, mut offset: usize) -> Check<usize> {
+    let (module, scratch) = (cx.words(), cx.arena);
+    let handler_at =
+        |offset| module.get(offset).map(|&head| dispatch::handler(&dispatch::first::TABLE, Op(head as u16)));
+    let Some(mut handler) = handler_at(offset) else { return Ok(offset) };
+    while let Some(&head) = module.get(offset)
+        && let Some((words, end)) = instruction(&Context::ordinary(scratch), module, offset, head)
+        && let Some(next) = handler_at(end)
+    {
+        let attempt = handler(scratch, words, Op(head as u16));
+        finish(&Context::ordinary(scratch), attempt)?;
+        (offset, handler) = (end, next);
     }
-    layout::end(cx)
+    Ok(offset)
 }
 
-/// Returns the offset of the next one.
+/// Starts on the instruction with this head, if its word count fits. Returns the words after the head, and the offset of
+/// the next one.
 #[inline(always)]
-fn instruction<'a>(
-    cx: &Context<'a>,
-    offset: usize,
-    head: u32,
-    attempt: impl FnOnce(&'a [u32]) -> Next,
-) -> Check<usize> {
+fn instruction<'a>(cx: &Context, module: &'a [u32], offset: usize, head: u32) -> Option<(&'a [u32], usize)> {
     cx.at.set(offset as u32);
-    let end = offset + (head >> 16) as usize;
-    let Some(words) = cx.words.get(offset + 1..end) else { return Err(word_count(cx)) };
-    let next = attempt(words);
-    if next != Next::Done {
-        follow_up(cx, next)?;
-    }
-    Ok(end)
+    // A count of zero wraps, so that one test does for both ends.
+    let start = u64::from(offset as u32 + 1);
+    let end = usize::try_from(start + u64::from((head >> 16).wrapping_sub(1))).ok()?;
+    Some((unlikely_none(module.get(start as usize..end))?, end))
+}
+
+#[inline(always)]
+fn finish(cx: &Context, next: Next) -> Check {
+    if next == Next::Done { Ok(()) } else { follow_up(cx.arena, next) }
 }
 
 #[cold]
 #[inline(never)]
 fn word_count(cx: &Context) -> Stop {
-    let rest = decode::from(cx.words, cx.at.get() as usize);
+    let rest = decode::from(cx.words(), cx.at.get() as usize);
     let [head] = decode::first(rest);
     cx.fail(&operands::WordCountFits, [head >> 16, rest.len() as u32])
 }
@@ -93,10 +120,11 @@ impl From<Check> for Next {
 
 #[cold]
 #[inline(never)]
-fn follow_up(cx: &Context, mut next: Next) -> Check {
+fn follow_up(scratch: Scratch, mut next: Next) -> Check {
+    let cx = &Context::of(scratch);
     let offset = cx.at.get() as usize;
-    let head = *cx.words.get(offset).ok_or(Stop)?;
-    let (op, words) = (Op(head as u16), cx.words.get(offset + 1..offset + (head >> 16) as usize).ok_or(Stop)?);
+    let head = *cx.words().get(offset).ok_or(Stop)?;
+    let (op, words) = (Op(head as u16), cx.words().get(offset + 1..offset + (head >> 16) as usize).ok_or(Stop)?);
     if next == Next::Careful {
         next = dispatch::careful(cx, op, words);
     }
@@ -138,32 +166,30 @@ pub(crate) enum Style {
 /// [`step`], for an opcode that is known at compile time.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn specialized<'a>(
-    cx: &Context<'a>,
+    scratch: Scratch<'a>,
     style: Style,
     (op, words): (Op, &'a [u32]),
     facts: Facts,
     rule: impl FnOnce(&Context<'a>, &Inst<'a>) -> Check,
 ) -> Next {
     let (plan, is_quick) = (facts.plan, style == Style::Quick);
-    let quick = cx.quickly();
-    let (stop, own) = if is_quick { (Next::Careful, &quick) } else { (Next::Stop, cx) };
+    let cx = &match style {
+        Style::Quick => Context::ordinary(scratch).quickly(),
+        Style::Dense => Context::ordinary(scratch),
+        Style::Careful => Context::of(scratch),
+    };
+    let stop = if is_quick { Next::Careful } else { Next::Stop };
     if seldom!(!cx.is_in(plan.places)) {
         if !plan.places.has(Place::MODULE) {
             return Next::Generic;
-        } else if layout::advance(own, op, plan.places).is_err() {
+        } else if layout::advance(cx, op, plan.places).is_err() {
             return stop;
         }
     }
     if plan.traits.has(Traits::SPEC_CONSTANT) && cx.specializer().is_some() {
         return Next::Generic;
     }
-    // This tells the compiler what it can leave out.
-    if style == Style::Dense && seldom!(!cx.is_ordinary()) {
-        return Next::Careful;
-    } else if style == Style::Careful && cx.is_quick() {
-        return Next::Generic;
-    }
-    let Ok((inst, is_unusual)) = step::<true>(own, (op, words), facts, rule) else { return stop };
+    let Ok((inst, is_unusual)) = step::<true>(cx, (op, words), facts, rule) else { return stop };
     if seldom!(plan.traits.has(Traits::UNIQUE) && types::unique(cx, &inst).is_err()) {
         return Next::Stop;
     }
@@ -176,12 +202,12 @@ pub(crate) fn specialized<'a>(
             return dispatch::defined(cx, &inst).into();
         }
         core::hint::cold_path();
-        return dispatch::defined_value(cx, untracked, inst.result).into();
+        return dispatch::defined_value(scratch, untracked, inst.result).into();
     }
     if is_quick && plan.is_tracked_late() {
         each_id!(true, plan, inst.operands, |index, id| {
-            if seldom!(quick.is(id, Flags::WATCHED)) || uses::is_distant(&quick, quick.def(id)) {
-                return uses::track(cx, decode::from(untracked, index)).into();
+            if seldom!(cx.is(id, Flags::WATCHED)) || uses::is_distant(cx, cx.def(id)) {
+                return uses::track(scratch, decode::from(untracked, index)).into();
             }
         });
     }
@@ -202,9 +228,11 @@ pub(crate) fn step<'a, const IS_KNOWN: bool>(
     layout::enter(cx, plan);
     let mut ty = operands::decode::<IS_KNOWN>(cx, &mut inst, plan, entry)?;
     let (has_result, is_quick) = (plan.traits.has(Traits::HAS_RESULT), IS_KNOWN && cx.is_quick());
-    let is_early = has_result && (!is_quick || plan.traits.has(Traits::DECLARES_TYPE));
-    let claim = if is_early { Some(definitions::claim(cx, inst.result, is_quick)?) } else { None };
-    if plan.traits.has(Traits::DECLARES_TYPE) {
+    let is_type = plan.traits.has(Traits::DECLARES_TYPE);
+    // The rules of parameters and labels change the state, so nothing may give up after them.
+    let is_early = has_result && (!is_quick || is_type || plan.places.has(Place::PARAMETERS));
+    let claim = if is_early { Some(definitions::claim(cx, inst.result, is_quick && is_type)?) } else { None };
+    if is_type {
         ty = cx.arena.put(cx.describe_type(&inst)?)?;
         inst.ty = cx.arena.get(ty);
     }

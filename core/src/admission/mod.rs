@@ -143,12 +143,16 @@ pub fn admit<'s>(module: &[u8], request: &Request, scratch: &'s mut [MaybeUninit
     let (size, mut left, mut scratch_used) = (scratch.len(), scratch, 0);
     let mut attempt = |task| {
         let spent = size - left.len();
-        let found =
-            Arena::lending(&mut left, &(module, request, &options), |arena, lender, &(module, request, options)| {
+        let found = Arena::lending(
+            &mut left,
+            Context::HEADER_BYTES,
+            &(module, request, &options),
+            |arena, lender, &(module, request, options)| {
                 let found = attempt(arena, lender, (module, header), (request, options), task);
                 scratch_used = scratch_used.max(spent + arena.peak());
                 found
-            });
+            },
+        );
         found.unwrap_or(Attempt::NO_ROOM)
     };
     let mut found = attempt(if request.defer_specialization { Task::Open } else { Task::Specialized });
@@ -194,6 +198,7 @@ fn attempt<'s, 'a>(
     let mut found = Attempt::NO_ROOM;
     let cx = Context::new(arena, header, || crate::input::native_words(&arena, module, header.is_swapped), options);
     let Ok(cx) = &cx else { return found };
+    cx.variables.logs_every_use.set(true);
     let mut work = || -> Check {
         let values = Values::install(cx, Some(request.specialization).filter(|_| task == Task::Specialized))?;
         let pass = crate::pass::run(cx);

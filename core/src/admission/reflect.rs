@@ -3,7 +3,7 @@
 use super::checks::Judge;
 use super::specialize::Values;
 use super::{Binding, DescriptorType, EntryPoint, Reflection, Request, Stages, layout, sizes, varyings};
-use crate::arena::{Lender, List, sort_by};
+use crate::arena::{Blank, Lender, List, sort_by};
 use crate::decode::HEADER_WORDS;
 use crate::rules::entry::call_graph::Reach;
 use crate::rules::entry::interfaces;
@@ -51,7 +51,7 @@ pub(super) fn module<'s, 'a>(
     let found = &values.constants;
     let constants = &*lender.slice(found.len() as usize, |index| found.get(index as u32).unwrap_or_default())?;
     let mut entry_points = lender.stack(cx.functions.entry_points.len())?;
-    let (used, sizer) = (List::default(), sizes::Sizer::new(cx));
+    let (used, sizer) = (List::BLANK, sizes::Sizer::new(cx));
     for entry in cx.functions.entry_points.iter().filter(|entry| request.asks_for(cx, entry)) {
         cx.spend(constants.len())?;
         collect_used(cx, &entry, &used)?;
@@ -82,7 +82,7 @@ fn declarations<'s, 'a>(
     let count_from = |start: u32, plain: Op, conditional: Op| {
         let (mut end, mut count) = (start, 0);
         while let Some(&head) =
-            cx.words.get(end as usize).filter(|&&head| [plain, conditional].contains(&Op(head as u16)))
+            cx.words().get(end as usize).filter(|&&head| [plain, conditional].contains(&Op(head as u16)))
         {
             (end, count) = (end + (head >> 16), count + 1);
         }

@@ -1,6 +1,6 @@
 //! The bytes that data takes. A length that is left open counts as one, so a size is never too large.
 
-use crate::arena::{List, Map};
+use crate::arena::{Blank, List, Map};
 use crate::rules::prelude::*;
 use crate::tables::{Decorations, Variable};
 
@@ -34,7 +34,7 @@ pub(super) struct Sizer<'r, 'a> {
 impl<'r, 'a> Sizer<'r, 'a> {
     #[inline]
     pub fn new(cx: &'r Context<'a>) -> Self {
-        Self { cx, structs: Map::default() }
+        Self { cx, structs: Map::BLANK }
     }
 
     /// The memory that the variables of a storage class take together. Blocks alias each other.

@@ -2,7 +2,7 @@
 
 use super::fold::{self, Value};
 use super::{Constant, Scalar};
-use crate::arena::{List, Map};
+use crate::arena::{Blank, List, Map, blank};
 use crate::rules::prelude::*;
 use crate::tables::Specializer;
 use core::cell::Cell;
@@ -42,21 +42,22 @@ pub struct Specialization<'r> {
 /// The bytes that the caller gives for a constant id, and whether the module has that id.
 type Given<'a> = (&'a [u8], bool);
 
-#[derive(Default)]
-pub(super) struct Values<'a> {
-    /// `None` leaves the constants open.
-    specialization: Option<Specialization<'a>>,
-    given: Map<'a, Given<'a>>,
-    folded: Map<'a, Value<'a>>,
-    were_seen: Cell<bool>,
-    /// Those that have a SpecId.
-    pub constants: List<'a, Constant>,
+blank! {
+    pub(super) struct Values<'a> {
+        /// `None` leaves the constants open.
+        specialization: Option<Specialization<'a>>,
+        given: Map<'a, Given<'a>>,
+        folded: Map<'a, Value<'a>>,
+        were_seen: Cell<bool>,
+        /// Those that have a SpecId.
+        pub constants: List<'a, Constant>,
+    }
 }
 
 impl<'a> Values<'a> {
     #[inline]
     pub fn install(cx: &Context<'a>, specialization: Option<Specialization<'a>>) -> Check<&'a Self> {
-        let values = cx.arena.keep(Self { specialization, ..Self::default() })?;
+        let values = cx.arena.keep(Self { specialization, ..Self::BLANK })?;
         cx.specializer.set(Some(values));
         let Specialization { entries, data } = specialization.unwrap_or_default();
         for &MapEntry { id, offset, size } in entries {
@@ -146,7 +147,7 @@ impl<'a> Specializer<'a> for Values<'a> {
             _ => self.declared(cx, inst)?,
         };
         if self.specialization.is_some() {
-            self.folded.prepare(&cx.arena, cx.words.len() / 256)?;
+            self.folded.prepare(&cx.arena, cx.words().len() / 256)?;
             self.folded.entry(&cx.arena, inst.result.into(), value)?;
         }
         Ok(())

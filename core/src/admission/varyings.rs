@@ -2,7 +2,7 @@
 
 use super::reflect::RECORD;
 use super::{Scalar, Varying, sizes};
-use crate::arena::{Lender, List, Stack, sort_by};
+use crate::arena::{Blank, Lender, List, Stack, sort_by};
 use crate::rules::entry::{interfaces, locations};
 use crate::rules::prelude::*;
 use crate::tables::{Decorations, EntryPoint, Variable};
@@ -108,7 +108,7 @@ fn describe<'s, 'a>(cx: &Context<'a>, lender: Lender<'s, 'a>, varying: &mut Vary
 /// Each type's class and count, level by level. The counts tell which types are whose parts.
 #[cold]
 fn shape<'s, 'a>(cx: &Context<'a>, lender: Lender<'s, 'a>, root: &'a Type<'a>) -> Check<&'s [u32]> {
-    let (types, mut next) = (List::default(), 0);
+    let (types, mut next) = (List::BLANK, 0);
     cx.spend(2 * RECORD)?;
     cx.push(&types, root)?;
     while let Some(ty) = types.get(next) {

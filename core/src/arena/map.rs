@@ -1,6 +1,6 @@
 //! A hash map whose buckets are binary tries, so that no choice of keys makes a look-up take over 64 steps.
 
-use super::{Arena, Check};
+use super::{Arena, Blank, Check};
 use core::cell::Cell;
 
 type Link<'a, V> = Cell<Option<&'a Node<'a, V>>>;
@@ -16,10 +16,8 @@ pub(crate) struct Map<'a, V> {
     buckets: Cell<&'a [Link<'a, V>]>,
 }
 
-impl<V> Default for Map<'_, V> {
-    fn default() -> Self {
-        Self { buckets: Cell::new(&[]) }
-    }
+impl<V> Blank for Map<'_, V> {
+    const BLANK: Self = Self { buckets: Cell::new(&[]) };
 }
 
 /// A bijection, so that equal hashes mean equal keys.

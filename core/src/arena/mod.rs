@@ -1,11 +1,13 @@
 //! The caller's scratch, and the collections that live in it.
 
+mod blank;
 mod map;
 #[allow(unsafe_code)]
 mod raw;
 mod sort;
 mod temp;
 
+pub(crate) use blank::{Blank, blank};
 pub(crate) use map::Map;
 #[cfg(feature = "admission")]
 pub(crate) use raw::Lender;

@@ -3,7 +3,7 @@
 //! Lasting values grow from the bottom and are never freed. Temporary ones grow from the top, and are freed
 //! when their scope ends. No destructor runs.
 
-use super::{Check, Stop};
+use super::{Blank, Check, Stop};
 use core::cell::Cell;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
@@ -15,7 +15,7 @@ const ALIGN: usize = 8;
 /// Ties a value to one arena: no other lifetime converts to or from `'a`.
 type Brand<'a> = PhantomData<Cell<&'a ()>>;
 
-/// The start of the scratch, where its [`Marks`] are.
+/// Where offsets count from. The [`Marks`] stand just before, and room for one header before those.
 #[derive(Clone, Copy)]
 pub(crate) struct Arena<'a> {
     base: NonNull<u8>,
@@ -27,10 +27,13 @@ struct Marks {
     low: Cell<u32>,
     high: Cell<usize>,
     size: u32,
+    header_bytes: u32,
     least_free: Cell<u32>,
     scopes: Cell<u32>,
     exhausted: Cell<bool>,
 }
+
+const MARKS: usize = bytes_for::<Marks>(1);
 
 /// A reference into the arena, in half the room.
 pub(crate) struct Handle<'a, T>(u32, PhantomData<Cell<&'a T>>);
@@ -72,11 +75,14 @@ impl<'a, T> Slot<'a, T> {
     }
 }
 
-/// The room for `count` values.
+/// The room for `count` values, or more than any arena has.
 #[cfg_attr(feature = "fast", inline(always))]
 const fn bytes_for<T>(count: usize) -> usize {
     const { assert!(align_of::<T>() <= ALIGN && size_of::<T>() > 0) };
-    count.saturating_mul(size_of::<T>()).saturating_add(ALIGN - 1) & !(ALIGN - 1)
+    if seldom!(count > (u32::MAX as usize - ALIGN) / size_of::<T>()) {
+        return u32::MAX as usize;
+    }
+    (count * size_of::<T>() + ALIGN - 1) & !(ALIGN - 1)
 }
 
 /// # Safety
@@ -91,28 +97,34 @@ unsafe fn fill<'r, T>(start: NonNull<T>, count: usize, mut value: impl FnMut(usi
 }
 
 impl Arena<'_> {
-    /// Runs `work` with an arena of a fresh lifetime, unless the scratch is too small for even that.
-    /// `input` passes through so that it may be stored there.
+    /// Runs `work` with an arena of a fresh lifetime and with room for a header, unless the scratch is too small for
+    /// even that. `input` passes through so that it may be stored there.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn with<I, R>(
         scratch: &mut [MaybeUninit<u8>],
+        header_bytes: u16,
         input: &I,
         work: impl for<'a> FnOnce(Arena<'a>, &'a I) -> R,
     ) -> Option<R> {
+        let header_bytes = bytes_for::<u8>(header_bytes.into());
         let aligned = scratch.get_mut(scratch.as_ptr().addr().wrapping_neg() % ALIGN..)?;
         // Offsets must fit a handle.
-        let (low, size) = (bytes_for::<Marks>(1), aligned.len().min(u32::MAX as usize) & !(ALIGN - 1));
+        let size = aligned.len().checked_sub(header_bytes + MARKS)?.min(u32::MAX as usize) & !(ALIGN - 1);
         let marks = Marks {
-            low: Cell::new(low as u32),
+            low: Cell::new(0),
             high: Cell::new(size),
             size: size as u32,
-            least_free: Cell::new(size.checked_sub(low)? as u32),
+            header_bytes: header_bytes as u32,
+            least_free: Cell::new(size as u32),
             scopes: Cell::new(0),
             exhausted: Cell::new(false),
         };
-        let base = NonNull::from(aligned).cast::<u8>();
-        // SAFETY: the scratch is aligned, and has room for the marks.
-        unsafe { base.cast().write(marks) };
+        // SAFETY: the scratch is aligned, and has room for the header and the marks.
+        let base = unsafe {
+            let start = NonNull::from(aligned).cast::<u8>().add(header_bytes);
+            start.cast().write(marks);
+            start.add(MARKS)
+        };
         Some(work(Arena { base, brand: PhantomData }, input))
     }
 }
@@ -121,12 +133,13 @@ impl<'a> Arena<'a> {
     #[cfg_attr(feature = "fast", inline(always))]
     fn marks(&self) -> &'a Marks {
         // SAFETY: `with` wrote them there for good.
-        unsafe { self.base.cast().as_ref() }
+        unsafe { self.base.sub(MARKS).cast().as_ref() }
     }
 
     /// The most bytes that were in use at once.
     pub fn peak(&self) -> usize {
-        (self.marks().size - self.marks().least_free.get().min(self.free() as u32)) as usize
+        let marks = self.marks();
+        marks.header_bytes as usize + MARKS + (marks.size - marks.least_free.get().min(self.free() as u32)) as usize
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -151,11 +164,11 @@ impl<'a> Arena<'a> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn reserve<T>(&self, count: usize) -> Check<NonNull<T>> {
-        let (start, bytes) = (self.low(), bytes_for::<T>(count));
-        if seldom!(bytes > self.free()) {
+        let start = self.low();
+        let Some(end) = start.checked_add(bytes_for::<T>(count)).filter(|&end| end <= self.marks().high.get()) else {
             return Err(self.exhaust());
-        }
-        self.marks().low.set((start + bytes) as u32);
+        };
+        self.marks().low.set(end as u32);
         // SAFETY: `start <= size`, so the pointer stays in the scratch.
         Ok(unsafe { self.base.add(start) }.cast())
     }
@@ -201,8 +214,8 @@ impl<'a> Arena<'a> {
 /// A table comes in groups of so many rows, so that a loop over it has no remainder.
 const GROUP: usize = 8;
 
-/// An arena that starts with a lead `L`, a header `H` and a table of `T`. Their offsets are constants, so that one
-/// register reaches all of them.
+/// An arena that has a header `H`, and starts with a lead `L` and a table of `T`. Their offsets are constants, so that
+/// one register reaches all of them. Those of the table and of the header's end are small, which makes for short code.
 pub(crate) struct Front<'a, L, H, T> {
     arena: Arena<'a>,
     len: u32,
@@ -226,32 +239,33 @@ impl<'a, L, H, T> core::ops::Deref for Front<'a, L, H, T> {
     }
 }
 
-impl<'a, L, H, T: Copy> Front<'a, L, H, T> {
-    const HEADER: usize = bytes_for::<Marks>(1);
-    const LEAD: usize = Self::HEADER + bytes_for::<H>(1);
-    const TABLE: usize = Self::LEAD + bytes_for::<L>(1);
+impl<'a, L, H: Blank, T: Copy> Front<'a, L, H, T> {
+    const HEADER: usize = bytes_for::<H>(1);
+    const TABLE: usize = bytes_for::<L>(1);
 
     /// Fills an arena that is still empty.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn new(
         arena: Arena<'a>,
         lead: L,
-        header: impl FnOnce() -> H,
+        prepare_header: impl FnOnce(&mut H),
         len: u32,
         row: impl FnOnce(Handle<'a, L>) -> T,
     ) -> Check<Self> {
         type Bits = [MaybeUninit<u64>; 2];
         let groups = len as usize / GROUP + 1;
         let end = Self::TABLE.saturating_add(bytes_for::<[T; GROUP]>(groups));
-        if arena.low() != Self::HEADER || end > arena.marks().high.get() {
+        if arena.low() != 0 || arena.marks().header_bytes as usize != Self::HEADER || end > arena.marks().high.get() {
             return Err(arena.exhaust());
         }
         arena.marks().low.set(end as u32);
         let front = Self { arena, len, parts: PhantomData };
-        // SAFETY: the room up to `end` was just reserved, and each part is written before it is read.
+        // SAFETY: the header has its room, that up to `end` was just reserved, and each part is written before it is read.
         unsafe {
-            arena.base.add(Self::LEAD).cast().write(lead);
-            arena.base.add(Self::HEADER).cast().write(header());
+            arena.base.cast().write(lead);
+            let mut header = arena.base.sub(MARKS + Self::HEADER).cast();
+            header.write(H::BLANK);
+            prepare_header(header.as_mut());
             // Where the compiler sees a row's fields, it stores them one by one.
             const { assert!(size_of::<T>() == size_of::<Bits>()) };
             let bits: Bits = core::mem::transmute_copy(&row(front.lead()));
@@ -262,13 +276,13 @@ impl<'a, L, H, T: Copy> Front<'a, L, H, T> {
 
     #[inline(always)]
     pub fn lead(&self) -> Handle<'a, L> {
-        Handle(Self::LEAD as u32, PhantomData)
+        Handle(0, PhantomData)
     }
 
     #[inline(always)]
     pub fn header(&self) -> &'a H {
         // SAFETY: `new` wrote it there for good.
-        unsafe { self.base.add(Self::HEADER).cast().as_ref() }
+        unsafe { self.base.sub(MARKS + Self::HEADER).cast().as_ref() }
     }
 
     /// The table, with at least one row more than was asked for.
@@ -331,10 +345,11 @@ impl Arena<'_> {
     #[inline(always)]
     pub fn lending<'s, I, R>(
         scratch: &mut &'s mut [MaybeUninit<u8>],
+        header_bytes: u16,
         input: &I,
         work: impl for<'a> FnOnce(Arena<'a>, Lender<'s, 'a>, &'a I) -> R,
     ) -> Option<R> {
-        let (result, rest) = Self::with(core::mem::take(scratch), input, |arena, input| {
+        let (result, rest) = Self::with(core::mem::take(scratch), header_bytes, input, |arena, input| {
             let result = work(arena, Lender(arena, PhantomData), input);
             // SAFETY: the free room lies in the scratch.
             let start = unsafe { arena.base.add(arena.low()) };
@@ -374,11 +389,9 @@ pub(crate) struct List<'a, T> {
     brand: Brand<'a>,
 }
 
-impl<T> Default for List<'_, T> {
-    #[cfg_attr(feature = "fast", inline(always))]
-    fn default() -> Self {
-        Self { start: Cell::new(NonNull::dangling()), len: Cell::new(0), capacity: Cell::new(0), brand: PhantomData }
-    }
+impl<T> Blank for List<'_, T> {
+    const BLANK: Self =
+        Self { start: Cell::new(NonNull::dangling()), len: Cell::new(0), capacity: Cell::new(0), brand: PhantomData };
 }
 
 impl<'a, T: Copy + 'a> List<'a, T> {

@@ -171,11 +171,11 @@ impl Plan {
         if self.tail == Tail::Ids { operands } else { operands.get(..self.ids.into()).unwrap_or_default() }
     }
 
-    /// Whether a quick copy leaves watched and distant operands to `uses::track`. A type has none that is distant,
-    /// and gives up at one that is watched.
+    /// Whether a quick copy leaves watched and distant operands to `uses::track`. A type or a constant has none that is
+    /// distant, and gives up at one that is watched.
     #[cfg_attr(feature = "fast", inline(always))]
     pub const fn is_tracked_late(&self) -> bool {
-        !self.traits.has(Traits::DECLARES_TYPE)
+        !self.traits.has(Traits::DECLARES_TYPE.or(Traits::CONSTANT))
     }
 
     const fn make(entry: &Entry) -> Self {

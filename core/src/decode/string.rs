@@ -37,25 +37,31 @@ impl<'a> Text<'a> {
         Self::split(words).map_or(Self(&[]), |(text, _)| text)
     }
 
-    /// [`Self::split`], for `words` that are a part of `module`. The length of a name is hard to predict, so this looks
-    /// at eight words at once, even past the end of `words`.
+    /// The words that the string at this offset takes, if a look at eight words at once finds its end. The length of a
+    /// name is hard to predict.
     #[cfg_attr(feature = "fast", inline(always))]
     #[cfg_attr(not(all(feature = "fast", target_feature = "sse2")), allow(unused_variables))]
-    pub fn split_in(module: &[u32], words: &'a [u32]) -> Option<(Self, &'a [u32])> {
+    pub fn len_at(module: &[u32], offset: usize) -> Option<usize> {
         #[cfg(all(feature = "fast", target_feature = "sse2"))]
-        if let Some(start) = module.element_offset(words.first()?)
-            && let Some(&window) = super::from(module, start).first_chunk::<8>()
+        if let Some(&window) =
+            crate::arena::unlikely_none(module.get(offset..offset + 8)).and_then(<[u32]>::as_array::<8>)
         {
             let bytes: wide::u8x32 = bytemuck::must_cast(window);
             let nuls = bytes.simd_eq(wide::u8x32::ZERO).to_bitmask();
             if !seldom!(nuls == 0) {
-                let (text, rest) = words.split_at_checked(nuls.trailing_zeros() as usize / 4 + 1)?;
-                return Some((Self(text), rest));
+                return Some(nuls.trailing_zeros() as usize / 4 + 1);
             }
-        } else {
-            core::hint::cold_path();
         }
-        Self::split(words)
+        None
+    }
+
+    /// [`Self::split`], for `words` that are a part of `module`.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub fn split_in(module: &[u32], words: &'a [u32]) -> Option<(Self, &'a [u32])> {
+        match Self::len_at(module, module.element_offset(words.first()?)?) {
+            Some(len) => words.split_at_checked(len).map(|(text, rest)| (Self(text), rest)),
+            None => Self::split(words),
+        }
     }
 
     /// The words, with zeros after the NUL.

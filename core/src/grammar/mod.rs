@@ -160,7 +160,7 @@ impl Kind {
 
     #[inline]
     pub(crate) const fn slot(self, value: u32) -> Option<usize> {
-        let slot = if value < self.table().dense as u32 { value as usize } else { self.search(value) };
+        let slot = if value < self.table().dense as u32 { value as usize } else { self.search(self.slots(), value) };
         match run(self.slots(), slot, 1) {
             [entry] if entry.is(value) => Some(slot),
             _ => None,
@@ -177,6 +177,23 @@ impl Kind {
     #[cfg_attr(feature = "fast", inline(always))]
     pub(crate) fn dense_slot(self, value: u32) -> Option<&'static Entry> {
         self.slots().get(value as usize).filter(|_| self.is_dense(value))
+    }
+
+    /// A bit for each value below 32 that needs nothing but this capability.
+    pub(crate) const fn opened_by(self, capability: Option<Capability>) -> u32 {
+        let (mut mask, mut entries) = (0, self.slots());
+        while let [entry, rest @ ..] = entries {
+            let is_open = match (entry.gate(), capability) {
+                (None, _) => true,
+                (Some(gate @ Gate { first: 0, last: u8::MAX, .. }), Some(capability)) => gate.lists(capability),
+                _ => false,
+            };
+            if is_open && entry.value() < 32 {
+                mask |= 1 << entry.value();
+            }
+            entries = rest;
+        }
+        mask
     }
 
     /// Whether any of its values has parameters.
@@ -203,8 +220,8 @@ impl Kind {
 
     /// The slot of a value that is not an index, or some other slot if there is none.
     #[inline(never)]
-    const fn search(self, value: u32) -> usize {
-        let (slots, mut low, mut bucket) = (self.slots(), self.table().dense as usize, self.bucket(value));
+    const fn search(self, slots: &[Entry], value: u32) -> usize {
+        let mut bucket = self.bucket(value);
         while cfg!(feature = "fast")
             && let &[slot] = run(&HASHED, bucket % BUCKETS, 1)
         {
@@ -213,6 +230,7 @@ impl Kind {
             }
             bucket += 1;
         }
+        let mut low = self.table().dense as usize;
         let mut len = slots.len().saturating_sub(low);
         while len > 1 && low + len / 2 < slots.len() {
             #[allow(clippy::indexing_slicing, reason = "just tested, and `get` is not const")]
@@ -226,7 +244,7 @@ impl Kind {
     /// The instruction or enumerant with this number. For a mask, ask for one bit at a time.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn entry(self, value: u32) -> Option<&'static Entry> {
-        let slot = if self.is_dense(value) { value as usize } else { self.search(value) };
+        let slot = if self.is_dense(value) { value as usize } else { self.search(self.slots(), value) };
         self.slots().get(slot).filter(|entry| entry.is(value))
     }
 
@@ -318,8 +336,19 @@ impl Gate {
     }
 
     #[inline]
-    pub(crate) fn capability_slots(&self) -> &'static [u16] {
-        run(&ENABLERS, self.start.into(), self.capabilities.into())
+    pub(crate) const fn capability_slots(&self) -> &'static [u16] {
+        run(&ENABLERS, self.start as usize, self.capabilities as usize)
+    }
+
+    const fn lists(&self, capability: Capability) -> bool {
+        let mut slots = self.capability_slots();
+        while let [slot, rest @ ..] = slots {
+            if *slot == capability.0 {
+                return true;
+            }
+            slots = rest;
+        }
+        false
     }
 
     /// The extensions that each stand in for the version.
@@ -350,7 +379,7 @@ impl Capability {
 
     /// The number of the gate that asks for this capability and nothing else, or zero.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub(crate) fn own_gate(self) -> u16 {
+    pub(crate) const fn own_gate(self) -> u16 {
         #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
         static NUMBERS: [u16; Capability::COUNT] = {
             let (mut numbers, mut number) = ([0; Capability::COUNT], 1);
@@ -362,13 +391,13 @@ impl Capability {
             }
             numbers
         };
-        NUMBERS.get(usize::from(self.0)).copied().unwrap_or_default()
+        if let &[number] = run(&NUMBERS, self.0 as usize, 1) { number } else { 0 }
     }
 
     /// Its row of the grammar.
     #[inline]
-    pub fn entry(self) -> &'static Entry {
-        Kind::Capability.slots().get(usize::from(self.0)).unwrap_or(&rows::GAP)
+    pub const fn entry(self) -> &'static Entry {
+        if let [entry] = run(Kind::Capability.slots(), self.0 as usize, 1) { entry } else { &rows::GAP }
     }
 }
 
@@ -385,10 +414,25 @@ impl StorageClass {
         self.0 <= Self::StorageBuffer.0
     }
 
-    /// Whether it is one of these, all of which are in the core. This takes no branch.
+    /// A bit for each of these, all of which are in the core.
+    #[inline(always)]
+    pub(crate) const fn mask(mut classes: &[Self]) -> u32 {
+        let mut mask = 0;
+        while let [class, rest @ ..] = classes {
+            (mask, classes) = (mask | 1 << class.0, rest);
+        }
+        mask
+    }
+
+    /// Whether it has a bit in the [`Self::mask`]. This takes no branch.
+    #[inline(always)]
+    pub(crate) fn is_in(self, mask: u32) -> bool {
+        mask >> self.0.min(31) & 1 != 0
+    }
+
     #[inline(always)]
     pub(crate) fn is_among(self, classes: &[Self]) -> bool {
-        classes.iter().fold(0u32, |mask, class| mask | 1 << class.0) >> self.0.min(31) & 1 != 0
+        self.is_in(Self::mask(classes))
     }
 }
 

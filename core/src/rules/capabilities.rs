@@ -33,8 +33,8 @@ impl Set {
         self
     }
 
-    fn has(&self, capability: Capability) -> bool {
-        self.0.get(usize::from(capability.0 / 32)).is_some_and(|word| word >> (capability.0 % 32) & 1 != 0)
+    const fn has(&self, capability: Capability) -> bool {
+        matches!(self.0.split_at_checked(capability.0 as usize / 32), Some((_, [word, ..])) if *word >> (capability.0 % 32) & 1 != 0)
     }
 }
 
@@ -150,11 +150,62 @@ fn declared(cx: &Context, operands: &[u32]) -> Check<Capability> {
     Ok(capability)
 }
 
-/// Whether the capability needs no extension here.
-#[inline(always)]
-fn stands_alone(cx: &Context, capability: Capability) -> bool {
-    is_in_environment(cx, capability)
-        && capability.entry().gate().is_none_or(|gate| (gate.first..=gate.last).contains(&cx.minor()))
+/// What declaring a capability does.
+#[derive(Clone, Copy)]
+#[repr(align(8))]
+struct Row {
+    /// Where it needs no extension: a bit for each minor version of SPIR-V, and a bit for each of Vulkan.
+    versions: u8,
+    vulkans: u8,
+    own_gate: u16,
+    /// The capability that it implies, or itself if there is none, or `SEVERAL`.
+    implied: Capability,
+}
+
+const SEVERAL: Capability = Capability(u16::MAX);
+
+impl Row {
+    const fn make(capability: Capability) -> Self {
+        let mut row = Self { versions: u8::MAX, vulkans: 0, own_gate: capability.own_gate(), implied: capability };
+        let mut sets = VULKAN.as_slice();
+        while let [earlier @ .., set] = sets {
+            (row.vulkans, sets) = (row.vulkans << 1 | set.has(capability) as u8, earlier);
+        }
+        if let Some(gate) = capability.entry().gate() {
+            row.versions = u8::MAX.unbounded_shl(gate.first as u32) & !(u8::MAX - 1).unbounded_shl(gate.last as u32);
+            row.implied = match *gate.capability_slots() {
+                [] => capability,
+                [implied] => Capability(implied),
+                _ => SEVERAL,
+            };
+        }
+        row
+    }
+
+    #[inline(always)]
+    fn of(capability: Capability) -> Self {
+        #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+        static ROWS: [Row; Capability::COUNT.next_power_of_two()] = {
+            let (mut rows, mut slot) = ([Row::make(Capability(0)); _], 0);
+            while slot < Capability::COUNT {
+                rows[slot] = Row::make(Capability(slot as u16));
+                slot += 1;
+            }
+            rows
+        };
+        match ROWS.get(usize::from(capability.0) % ROWS.len()) {
+            Some(&row) if cfg!(feature = "fast") => row,
+            _ => Self::make(capability),
+        }
+    }
+
+    /// Whether the capability plainly needs no extension here.
+    #[inline(always)]
+    fn stands_alone(self, cx: &Context) -> bool {
+        let has = |minors: u8, minor: u8| u32::from(minors).wrapping_shr(minor.into()) & 1 != 0;
+        has(self.versions, cx.minor())
+            && if cx.is_vulkan() { has(self.vulkans, cx.api_minor()) } else { !cx.is_opencl() }
+    }
 }
 
 #[inline(always)]
@@ -165,7 +216,7 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
         points::conditional(cx, inst)?;
     }
     let capability = declared(cx, inst.operands)?;
-    if !stands_alone(cx, capability) {
+    if seldom!(!Row::of(capability).stands_alone(cx)) {
         cx.settle_after(Place::EXTENSIONS);
     }
     enable(cx, capability)
@@ -173,40 +224,39 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
 
 /// Enables a capability and all that it implies.
 #[inline(always)]
-fn enable(cx: &Context, capability: Capability) -> Check {
-    let mut next = Some(capability);
-    while let Some(capability) = next {
-        next = match add(cx, capability)? {
-            [] => None,
-            &[implied] => Some(Capability(implied)),
-            several => return enable_several(cx, several),
-        };
+fn enable(cx: &Context, mut capability: Capability) -> Check {
+    loop {
+        let implied = add(cx, capability)?;
+        if seldom!(implied == SEVERAL) {
+            return enable_implied(cx, capability);
+        } else if cx.has(implied) {
+            return Ok(());
+        }
+        capability = implied;
     }
-    Ok(())
 }
 
 #[cold]
-fn enable_several(cx: &Context, capabilities: &'static [u16]) -> Check {
-    let mut waiting = heapless::Vec::<&[u16], 8>::from_array([capabilities]);
-    while let Some(capabilities) = waiting.pop() {
-        for &capability in capabilities {
-            let implied = add(cx, Capability(capability))?;
-            let fits = implied.is_empty() || waiting.push(implied).is_ok();
+fn enable_implied(cx: &Context, capability: Capability) -> Check {
+    let mut waiting = heapless::Vec::<Capability, 8>::from_array([capability]);
+    while let Some(capability) = waiting.pop() {
+        for implied in capability.entry().gate().into_iter().flat_map(Gate::capabilities).filter(|&next| !cx.has(next))
+        {
+            let fits = add(cx, implied)? == implied || waiting.push(implied).is_ok();
             debug_assert!(fits);
         }
     }
     Ok(())
 }
 
-/// Enables one capability, and returns those that it implies if it is new.
+/// Enables one capability, and returns its [`Row::implied`].
 #[inline(always)]
-fn add(cx: &Context, capability: Capability) -> Check<&'static [u16]> {
-    if !cx.module.capabilities.insert(capability.0) {
-        return Ok(&[]);
-    }
-    cx.module.open_gates.insert(capability.own_gate());
+fn add(cx: &Context, capability: Capability) -> Check<Capability> {
+    let row = Row::of(capability);
+    cx.module.capabilities.insert(capability.0);
+    cx.module.open_gates.insert(row.own_gate);
     feature(capability).map_or(Ok(()), |feature| cx.needs(feature))?;
-    Ok(capability.entry().gate().map_or(&[], Gate::capability_slots))
+    Ok(row.implied)
 }
 
 /// Judges the capabilities that an extension has to enable, now that the extensions are known.
@@ -273,7 +323,7 @@ pub(crate) fn memory_model(cx: &Context, inst: &Inst) -> Check {
     require!(cx, cx.module.memory_model.replace(Some(model)).is_none(), layout::MemoryModelDeclaredOnce);
     cx.module.addressing.set(addressing);
     cx.module.limits_pointers.set(cx.has_logical_pointers() && !cx.relaxes_logical_pointers());
-    gates::open_usual(cx);
+    gates::find_plain_storage(cx);
     cx.unsettled.update(|sections| sections.without(Place::MEMORY_MODEL));
 
     require!(cx, !cx.has(Capability::VulkanMemoryModel) || model == MemoryModel::Vulkan, VulkanModelDeclared);

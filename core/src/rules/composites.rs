@@ -49,6 +49,11 @@ fn constituent(cx: &Context, id: Id, expected: Id) -> Check {
 /// Checks that the operands are the parts of the result, one for each.
 #[inline(never)]
 pub(crate) fn constituents(cx: &Context, inst: &Inst) -> Check {
+    parts(cx, inst)
+}
+
+#[inline(always)]
+fn parts(cx: &Context, inst: &Inst) -> Check {
     let (ty, found, is_constant) = (inst.ty, inst.operands.len() as u32, inst.op != Op::CompositeConstruct);
     let [element, length] = ty.args();
     let fills_array = || {
@@ -76,6 +81,16 @@ pub(crate) fn constituents(cx: &Context, inst: &Inst) -> Check {
         _ => fail!(cx, ResultIsComposite, ty),
     }
     inst.operands.iter().try_for_each(|&id| constituent(cx, id, element))
+}
+
+/// [`constituents`], which are mostly those of a vector.
+#[inline(always)]
+pub(crate) fn constant_constituents(cx: &Context, inst: &Inst) -> Check {
+    if cfg!(feature = "fast") && inst.ty.op == Op::TypeVector {
+        parts(cx, inst)
+    } else {
+        rare!(cx, constituents(cx, inst))
+    }
 }
 
 fn is_shaped_tensor(ty: &Type) -> bool {

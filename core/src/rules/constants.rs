@@ -63,7 +63,7 @@ fn constant_operands(cx: &Context, inst: &Inst) -> Check {
 
 #[inline(always)]
 pub(crate) fn composite(cx: &Context, inst: &Inst) -> Check {
-    composites::constituents(cx, inst)?;
+    composites::constant_constituents(cx, inst)?;
     constant_operands(cx, inst)
 }
 

@@ -22,7 +22,7 @@ pub(crate) fn source(cx: &Context, inst: &Inst) -> Check {
 
 #[inline(always)]
 pub(crate) fn name(cx: &Context, inst: &Inst) -> Check {
-    let [target] = inst.args();
+    let &[target, ..] = inst.operands else { fail!(cx, operands::OperandsComplete, inst.op) };
     operands::final_string(cx, inst, 1)?;
     definitions::mention(cx, target, Flags::NAMED).map(drop)
 }

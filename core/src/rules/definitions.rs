@@ -29,7 +29,7 @@ pub(crate) fn claim<'a>(cx: &Context<'a>, id: Id, is_quick_type: bool) -> Check<
     if seldom!(cx.has_sparse_ids()) && flags.has(Flags::MENTIONED) {
         cx.awaited_sparse_ids.update(|count| count - 1);
     }
-    Ok(Claim(record, flags & (lasting | Flags::NAMED).without(rare)))
+    Ok(Claim(record, flags & (lasting | Flags::NAMED | Flags::LISTED).without(rare)))
 }
 
 /// Records the instruction's result. Returns whether `dispatch::defined` has to see it.
@@ -42,10 +42,11 @@ pub(crate) fn define<'a>(
     ty: Handle<'a, Type<'a>>,
 ) -> bool {
     // The plan is a constant even where several opcodes share a copy of the pass.
-    let is_global =
-        plan.places.has(Place::GLOBALS) && among!(inst.op, Variable | UntypedVariableKHR) && cx.is_in(Place::MODULE);
+    let is_global = plan.places.has(Place::GLOBALS)
+        && among!(inst.op, Variable | UntypedVariableKHR)
+        && inst.arg(0) != Some(StorageClass::Function.0);
     let own = if plan.traits.has(Traits::HAS_TYPE) {
-        inst.ty.value_flags | Flags::WATCHED.when(is_global || plan.places == Place::BETWEEN_FUNCTIONS)
+        inst.ty.value_flags | Flags::WATCHED.when(plan.places == Place::BETWEEN_FUNCTIONS)
     } else if plan.traits.has(Traits::DECLARES_TYPE) {
         Flags::TYPE | Flags::WATCHED.when(inst.op == Op::TypeFunction)
     } else {
@@ -55,12 +56,12 @@ pub(crate) fn define<'a>(
     let slot = match plan.places {
         // An entry point may have given a function its row already.
         Place::BETWEEN_FUNCTIONS => cx.slot(record.get()),
-        _ if plan.traits.has(Traits::UNIQUE) => cx.types.unmapped.replace(inst.offset),
+        _ if plan.traits.has(Traits::UNIQUE) => cx.types.unmapped.replace(cx.at.get()),
         // Its rule adds this row.
         _ if is_global => cx.variables.globals.len(),
         _ => cx.body.block.get(),
     };
-    let def = Def { offset: inst.offset, op: inst.op, flags, ty, slot: Slot::number(slot) };
+    let def = Def { offset: cx.at.get(), op: inst.op, flags, ty, slot: Slot::number(slot) };
     let unexpected = Flags::LOGICAL_POINTER.when(!plan.traits.has(Traits::MAKES_POINTERS));
     let is_unusual = flags.has(Flags::DECORATED | Flags::STORAGE_ONLY | unexpected);
     if !seldom!(is_unusual) {

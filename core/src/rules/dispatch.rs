@@ -7,14 +7,14 @@ use super::memory::{access, chains, heaps};
 use super::tensors::{addressing, graphs, matrices, vectors};
 use super::*;
 use crate::Feature;
-use crate::arena::Check;
+use crate::arena::{Check, unlikely_none};
 use crate::decode::{Id, Traits};
 use crate::grammar::Op;
 use crate::pass::{Facts, Next, Style, specialized, step};
-use crate::tables::{Context, Flags, Inst};
+use crate::tables::{Context, Flags, Inst, Scratch};
 
 /// One opcode's copy of the pass.
-type Handler = for<'a> fn(&Context<'a>, Op, &'a [u32]) -> Next;
+pub(crate) type Handler = for<'a> fn(Scratch<'a>, &'a [u32], Op) -> Next;
 pub(crate) type Handlers = [Handler; 256];
 
 /// The copies that make the first attempt at an instruction. Quick ones would give up at each sparse id.
@@ -26,52 +26,55 @@ pub(crate) fn first_attempts(cx: &Context) -> &'static Handlers {
 /// The second attempt, after a copy has given up.
 #[inline(always)]
 pub(crate) fn careful<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-    run_from(&second::TABLE, cx, op, words)
+    handler(&second::TABLE, op)(cx.arena, words, op)
 }
 
 #[inline(always)]
-pub(crate) fn run_from<'a>(handlers: &Handlers, cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-    match handlers.get(usize::from(op.0)) {
-        Some(handler) if cfg!(feature = "fast") => handler(cx, op, words),
-        _ => Next::Generic,
+pub(crate) fn handler(handlers: &Handlers, op: Op) -> Handler {
+    match unlikely_none(handlers.get(usize::from(op.0))) {
+        Some(&handler) if cfg!(feature = "fast") => handler,
+        _ => |_, _, _| Next::Generic,
     }
+}
+
+/// Calls a copy of the pass, in a function of its own for each pattern of the words, and one for all other words.
+macro_rules! by_shape {
+    ($copy:ident($scratch:ident, $words:ident, $op:ident)) => { $copy($scratch, $words, $op) };
+    ($copy:ident($scratch:ident, $words:ident, $op:ident) $usual:tt $($more:tt)*) => {{
+        #[inline(never)]
+        fn other<'a>(scratch: Scratch<'a>, words: &'a [u32], op: Op) -> Next {
+            by_shape!($copy(scratch, words, op) $($more)*)
+        }
+        if matches!($words, $usual) { $copy($scratch, $words, $op) } else { other($scratch, $words, $op) }
+    }};
 }
 
 /// A module with a copy of the pass for each arm, by the name of its first opcode, and a table of them all.
 macro_rules! copies {
-    ($module:ident: $($style:ident { $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $rule:expr,)* })*) => {
+    ($module:ident: $($style:ident { $($first:ident $(| $more:ident)* $([$($usual:tt)*])* => $rule:expr,)* })*) => {
         #[allow(non_snake_case)]
         pub(crate) mod $module {
             use super::*;
 
             $($(
                 #[inline(always)]
-                pub(crate) fn $first<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+                pub(crate) fn $first<'a>(scratch: Scratch<'a>, words: &'a [u32], op: Op) -> Next {
                     #[inline(always)]
-                    fn copy<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
+                    fn copy<'a>(scratch: Scratch<'a>, words: &'a [u32], op: Op) -> Next {
                         let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
                         let facts = const { Facts::of(Op::$first).unwrap() };
                         // A debug build would fold nothing away, so its copies share one instance of the steps.
                         #[cfg(debug_assertions)]
-                        return specialized(cx, Style::$style, (op, words), facts, (|cx, inst| $rule(cx, inst)) as fn(&Context<'a>, &Inst<'a>) -> Check);
+                        return specialized(scratch, Style::$style, (op, words), facts, (|cx, inst| $rule(cx, inst)) as fn(&Context<'a>, &Inst<'a>) -> Check);
                         #[cfg(not(debug_assertions))]
-                        specialized(cx, Style::$style, (op, words), facts, #[inline(always)] |cx, inst| $rule(cx, inst))
+                        specialized(scratch, Style::$style, (op, words), facts, #[inline(always)] |cx, inst| $rule(cx, inst))
                     }
-                    $(
-                        #[inline(never)]
-                        fn other<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-                            copy(cx, op, words)
-                        }
-                        if !matches!(words, [$($usual)*]) {
-                            return other(cx, op, words);
-                        }
-                    )?
-                    copy(cx, op, words)
+                    by_shape!(copy(scratch, words, op) $([$($usual)*])*)
                 }
             )*)*
 
             #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
-            pub(super) static TABLE: Handlers = {
+            pub(crate) static TABLE: Handlers = {
                 let mut handlers: Handlers = [|_, _, _| Next::Generic; _];
                 $($(
                     handlers[Op::$first.0 as usize] = $first;
@@ -89,7 +92,7 @@ macro_rules! dispatch {
         copies!(second: Careful $quick Careful $common);
         dispatch!([$quick $common] $rare);
     };
-    ([$({ $($first:ident $(| $more:ident)* $([$($usual:tt)*])? => $common:expr,)* })*] { $($($op:ident)|+ => $rare:expr,)* }) => {
+    ([$({ $($first:ident $(| $more:ident)* $([$($usual:tt)*])* => $common:expr,)* })*] { $($($op:ident)|+ => $rare:expr,)* }) => {
         #[inline(never)]
         fn rule<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
             match inst.op {
@@ -126,12 +129,13 @@ fn deferred(cx: &Context, _: &Inst) -> Check {
 dispatch! {
     // Each arm that is not `rare` gets its own copies of the pass. Opcodes that share one must decode alike and share
     // a row. A quick rule may be run twice, so it must change nothing before its last chance to give up.
-    // A pattern for the usual words gives them a copy of their own.
+    // Each pattern for the usual words gives them a copy of their own.
     quick {
         Line => debug::line,
         Constant [_, _, _] => constants::number,
+        ConstantComposite [_, _, _, _, _, _] [_, _, _, _, _] [_, _, _, _] => constants::composite,
 
-        AccessChain | InBoundsAccessChain [_, _, _, _] => chains::chain,
+        AccessChain | InBoundsAccessChain [_, _, _, _] [_, _, _, _, _] => chains::chain,
         InBoundsPtrAccessChain [_, _, _, _] => chains::in_bounds_element_chain,
 
         CompositeExtract [_, _, _, _] => composites::extract,
@@ -167,14 +171,18 @@ dispatch! {
         MemberDecorate [_, _, _, _] => annotations::member_decorate,
         TypeVoid => row_only,
         TypeBool => row_only,
-        TypeInt [_, 32, _] => types::int,
+        TypeInt [_, 32, _] [_, 64, _] => types::int,
         TypeFloat [_, 32] => types::float,
         TypeVector [_, _, 2..=4] => types::vector,
         TypePointer [_, 0..=12, _] => types::pointer,
-        TypeFunction [_, _] => types::function,
-        Load [_, _, _] => access::load,
-        Store [_, _] => access::store,
-        CompositeConstruct => composites::construct,
+        TypeFunction [_, _] [_, _, _] => types::function,
+        Load [_, _, _] [_, _, _, 2, _] => access::load,
+        Store [_, _] [_, _, 2, _] => access::store,
+        CompositeConstruct [_, _, _, _, _, _] [_, _, _, _, _] [_, _, _, _] => composites::construct,
+        Label => branches::label,
+        Branch => branches::branch,
+        Return => functions::return_void,
+        FunctionParameter => functions::parameter,
     }
     common {
         Capability => capabilities::declare,
@@ -197,8 +205,7 @@ dispatch! {
         TypeSampledImage => images::types::sampled_image,
         ConstantNull => constants::null,
         SampledImage => images::types::combine,
-        ConstantComposite => constants::composite,
-        Variable [_, _, _] => variables::variable,
+        Variable [_, _, 7] [_, _, 0..=12] => variables::variable,
 
         SpecConstant => constants::number,
         Undef => miscellany::undefined,
@@ -222,16 +229,12 @@ dispatch! {
         ExtInst => extended::instruction,
 
         Function [_, _, 0, _] => functions::begin,
-        FunctionParameter => functions::parameter,
         FunctionEnd => functions::end,
         FunctionCall => functions::call,
-        Label => branches::label,
         Phi => branches::phi,
         LoopMerge => branches::loop_merge,
         SelectionMerge => branches::selection_merge,
-        Branch => branches::branch,
         BranchConditional => branches::conditional,
-        Return => functions::return_void,
         ReturnValue => functions::return_value,
     }
     rare {
@@ -395,14 +398,15 @@ pub(crate) fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) ->
     if let Some(specializer) = cx.specializer().filter(|_| facts.plan.traits.has(Traits::SPEC_CONSTANT)) {
         specializer.define(cx, &inst)?;
     }
-    if is_unusual { defined_value(cx, &[], inst.result) } else { Ok(()) }
+    if is_unusual { defined_value(cx.arena, &[], inst.result) } else { Ok(()) }
 }
 
 /// [`defined`] for the current instruction, after `uses::track` for these operands.
 #[inline(never)]
-pub(crate) fn defined_value(cx: &Context, tracked: &[Id], result: Id) -> Check {
+pub(crate) fn defined_value(scratch: Scratch, tracked: &[Id], result: Id) -> Check {
+    let cx = &Context::of(scratch);
     if !tracked.is_empty() {
-        uses::track(cx, tracked)?;
+        uses::track(scratch, tracked)?;
     }
     let def = cx.def(result);
     let is_plain = !def.flags.has(Flags::TYPE | Flags::STORAGE_ONLY)
@@ -437,7 +441,7 @@ pub(crate) fn defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 pub(crate) fn after_globals(cx: &Context) -> Check {
     for offset in cx.after_globals.iter() {
         cx.at.set(offset);
-        if let &[head, target, member, ..] = crate::decode::from(cx.words, offset as usize)
+        if let &[head, target, member, ..] = crate::decode::from(cx.words(), offset as usize)
             && Op(head as u16) == Op::MemberName
         {
             debug::named_member(cx, target, member)?;

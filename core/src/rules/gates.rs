@@ -1,6 +1,7 @@
 //! The capabilities, versions and extensions that opcodes and enumerants need.
 
 use super::prelude::*;
+use super::types;
 
 rules! {
     CapabilityDeclared: "{operand} needs the {Capability} capability";
@@ -124,12 +125,26 @@ pub(crate) fn version(cx: &Context, kind: Kind, value: u32, gate: &Gate) -> Chec
     }
 }
 
-/// Opens the gate of most shaders' buffers before their first use, which would give up its quick attempt.
+/// Works out the storage classes that are plainly allowed, once the capabilities and extensions are known.
 #[cfg_attr(feature = "fast", inline(always))]
-pub(crate) fn open_usual(cx: &Context) {
-    if let Some(entry) = Kind::StorageClass.dense_slot(StorageClass::StorageBuffer.0)
-        && let Some(gate) = entry.gate()
-    {
-        opens(cx, entry, gate);
+pub(crate) fn find_plain_storage(cx: &Context) {
+    if !cfg!(feature = "fast") {
+        return;
     }
+    macro_rules! opened_by {
+        ($capability:ident) => {
+            if cx.has(Capability::$capability) {
+                const { Kind::StorageClass.opened_by(Some(Capability::$capability)) }
+            } else {
+                0
+            }
+        };
+    }
+    let buffers = Kind::StorageClass.dense_slot(StorageClass::StorageBuffer.0);
+    let has_buffers = buffers.is_some_and(|entry| entry.gate().is_some_and(|gate| opens(cx, entry, gate)));
+    let open = const { Kind::StorageClass.opened_by(None) }
+        | opened_by!(Shader)
+        | opened_by!(GenericPointer)
+        | u32::from(has_buffers) << StorageClass::StorageBuffer.0;
+    cx.module.plain_storage.set(if cx.is_vulkan() { open & !types::NOT_IN_VULKAN } else { open });
 }

@@ -57,7 +57,7 @@ pub(crate) enum Compiler {
 impl Compiler {
     /// The one that the header names as the generator.
     pub fn of(cx: &crate::tables::Context) -> Option<Self> {
-        let [_, _, generator] = crate::decode::first(cx.words);
+        let [_, _, generator] = crate::decode::first(cx.words());
         match generator >> 16 {
             8 | 13 => Some(Self::Glslang),
             40 => Some(Self::Slang),

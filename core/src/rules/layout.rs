@@ -23,7 +23,11 @@ rules! {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn enter(cx: &Context, plan: &Plan) {
     if plan.places.has(Place::HEAD) && !plan.traits.has(Traits::KEEPS_HEAD) {
-        if plan.places.has(Place::MODULE | Place::GRAPH) { leave_head(cx) } else { cx.place.set(Place::BODY) }
+        if !plan.places.has(Place::MODULE | Place::GRAPH) {
+            cx.place.set(Place::BODY);
+        } else if seldom!(!cx.is_in(Place::BODY)) {
+            leave_head(cx);
+        }
     }
 }
 
@@ -93,7 +97,7 @@ pub(crate) fn end(cx: &Context) -> Check {
     require!(cx, cx.is_in(Place::MODULE), DefinitionEnded);
     cx.at.set(0);
     advance(cx, Op::Nop, Place::END)?;
-    let [.., schema] = crate::decode::first::<5>(cx.words);
+    let [.., schema] = crate::decode::first::<5>(cx.words());
     require!(cx, schema == 0, header::SchemaIsZero, schema);
     definitions::all_defined(cx)?;
     dispatch::at_end(cx)

@@ -46,7 +46,7 @@ pub(crate) fn logically(cx: &Context, a: &Type, b: &Type) -> Check<bool> {
     if a == b || a.op != b.op || !among!(a.op, TypeArray | TypeStruct) {
         return Ok(a == b);
     }
-    cx.types.shapes.prepare(&cx.arena, cx.words.len() / 64)?;
+    cx.types.shapes.prepare(&cx.arena, cx.words().len() / 64)?;
     let last = cx.def(a.id).offset.max(cx.def(b.id).offset);
     let mut offset = cx.types.shapes_end.get().max(HEADER_WORDS as u32);
     while offset <= last {

@@ -2,8 +2,9 @@
 
 use super::prelude::*;
 use super::{definitions, extended, gates, pointers, uses};
-use crate::arena::Handle;
+use crate::arena::{Handle, Stop};
 use crate::decode::{Plan, Tail};
+use crate::tables::Def;
 
 rules! {
     WordCountFits: "the instruction claims {n} words, which is none or more than the {n} that are left";
@@ -35,7 +36,7 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
     };
     let mut ty = cx.arena.lead();
     if let (true, [result_type, result, operands @ ..]) = (plan.traits.has(Traits::HAS_TYPE), words) {
-        let def = cx.operand(*result_type)?;
+        let def = definition(cx, *result_type)?;
         (ty, inst.ty, inst.result, inst.operands) = (def.ty, cx.arena.get(def.ty), *result, operands);
         if def.flags & (Flags::TYPE | Flags::UNDEFINED | Flags::WATCHED) != Flags::TYPE {
             rare!(cx, unusual_result_type(cx, inst.op, *result_type)?);
@@ -47,7 +48,7 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
     each_id!(IS_KNOWN, plan, inst.operands, |index, operand| {
         if !(IS_KNOWN && cx.is_quick() && plan.is_tracked_late()) {
             id(cx, inst, plan.traits, index, operand)?;
-        } else if seldom!(cx.operand(operand)?.flags.has(unfit(plan.traits))) {
+        } else if seldom!(definition(cx, operand)?.flags.has(unfit(plan.traits))) {
             // The rest of `id` is left to `uses::track`.
             cx.leave_quick()?;
         }
@@ -66,6 +67,12 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
         }
     }
     Ok(ty)
+}
+
+#[cfg_attr(feature = "fast", inline(always))]
+fn definition<'a>(cx: &Context<'a>, id: Id) -> Check<Def<'a>> {
+    let Some(def) = cx.within_bound(id) else { fail!(cx, definitions::IdWithinBound, id, cx.bound) };
+    Ok(def)
 }
 
 /// The flags of what an instruction with these traits cannot take as it is.
@@ -89,10 +96,15 @@ fn unusual_result_type(cx: &Context, user: Op, ty: Id) -> Check {
 /// Checks the id at `index` of the operands. `traits` say what else than a value it may be.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -> Check {
-    let def = cx.operand(id)?;
+    let def = definition(cx, id)?;
     // A rule that decodes its own operands does so after the result is recorded.
     if traits.has(Traits::DECODES_ITSELF) && id == inst.result {
         return rare!(cx, names_itself(cx, &{ *inst }, index));
+    }
+    // The types that have a quick copy are made of types alone.
+    if traits.has(Traits::DECLARES_TYPE) && cx.is_quick() {
+        let is_plain = def.flags & (unfit(traits) | Flags::WATCHED | Flags::TYPE) == Flags::TYPE;
+        return if is_plain { Ok(()) } else { cx.leave_quick() };
     }
     // A function's type is watched so that nothing else uses it.
     if seldom!(def.flags.has(unfit(traits) | Flags::WATCHED))
@@ -169,10 +181,15 @@ pub(crate) fn exactly(cx: &Context, inst: &Inst, count: usize) -> Check {
     Ok(())
 }
 
-/// Checks that the operands from `start` on are one string.
+/// Checks that the operands from `start` on are one string, in an instruction that has no result.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
-    let Some((_, rest)) = Text::split_in(cx.words, inst.from(start)) else { fail!(cx, StringTerminated, inst.op) };
+    if Text::len_at(cx.words(), inst.offset as usize + 1 + start).is_some_and(|len| start + len == inst.operands.len())
+    {
+        return Ok(());
+    }
+    core::hint::cold_path();
+    let Some((_, rest)) = Text::split(inst.from(start)) else { fail!(cx, StringTerminated, inst.op) };
     require!(cx, rest.is_empty(), NoExtraOperands, inst.op);
     Ok(())
 }
@@ -181,6 +198,10 @@ pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn enumerant(cx: &Context, kind: Kind, value: u32) -> Check<&'static Entry> {
     match kind.dense_slot(value) {
+        Some(entry) if kind == Kind::StorageClass && cx.is_quick() => {
+            let is_plain = StorageClass(value).is_in(cx.module.plain_storage.get());
+            if is_plain { Ok(entry) } else { Err(Stop::unlikely()) }
+        }
         Some(entry) if gates::is_open(cx, entry) => Ok(entry),
         _ => rare!(cx, unusual_enumerant(cx, kind, value)),
     }
@@ -327,7 +348,7 @@ impl Reader<'_, '_, '_, '_> {
             return Ok(());
         }
         if kind == Kind::LiteralString {
-            let Some((_, rest)) = Text::split_in(cx.words, self.words) else {
+            let Some((_, rest)) = Text::split_in(cx.words(), self.words) else {
                 fail!(cx, StringTerminated, self.inst.op)
             };
             self.words = rest;

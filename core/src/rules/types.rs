@@ -2,8 +2,8 @@
 
 use super::entry::stages;
 use super::prelude::*;
-use super::{definitions, gates};
-use crate::tables::Def;
+use super::{builtins, definitions, gates};
+use crate::tables::{Def, Scratch};
 
 rules! {
     TypeDeclaredOnce: "{id} declares the same type as {id}";
@@ -52,13 +52,14 @@ pub(crate) fn unique(cx: &Context, inst: &Inst) -> Check {
     let [first, second] = inst.args();
     let mix = |hash: u32, &word: &u32| hash.wrapping_add(word).wrapping_mul(0x9e37_79b9);
     let hash = inst.from(2).iter().fold(mix(mix(u32::from(inst.op) << 16, &first), &second), mix);
-    if cx.types.hashes.insert((hash >> 22) as u16) { Ok(()) } else { compare_unmapped(cx) }
+    if cx.types.hashes.insert((hash >> 22) as u16) { Ok(()) } else { compare_unmapped(cx.arena) }
 }
 
 /// Only the current type can repeat another, so the others go into the map first.
 #[cold]
 #[inline(never)]
-fn compare_unmapped(cx: &Context) -> Check {
+fn compare_unmapped(scratch: Scratch) -> Check {
+    let cx = &Context::of(scratch);
     let own = cx.inst_at(cx.types.unmapped.take());
     let first_alike = |inst: &Inst| {
         let is_alike = |offset| {
@@ -233,6 +234,9 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
     Ok(())
 }
 
+pub(crate) const NOT_IN_VULKAN: u32 =
+    StorageClass::mask(&[StorageClass::CrossWorkgroup, StorageClass::Generic, StorageClass::AtomicCounter]);
+
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn storage_class(cx: &Context, storage: StorageClass) -> Check {
     use StorageClass as In;
@@ -254,7 +258,7 @@ pub(crate) fn storage_class(cx: &Context, storage: StorageClass) -> Check {
                 | In::TileAttachmentQCOM
         )
     } else {
-        !storage.is_among(&[In::CrossWorkgroup, In::Generic, In::AtomicCounter])
+        !storage.is_in(NOT_IN_VULKAN)
     };
     require!(cx, is_known | !cx.is_vulkan(), VulkanStorageClass, storage);
     Ok(())
@@ -264,11 +268,15 @@ pub(crate) fn storage_class(cx: &Context, storage: StorageClass) -> Check {
 pub(crate) fn pointer(cx: &Context, inst: &Inst) -> Check {
     let [_, pointee] = inst.args();
     require!(cx, inst.ty.element().exists(), PartIsType, pointee);
-    storage_class(cx, inst.ty.storage)?;
-    if inst.ty.storage == StorageClass::PhysicalStorageBuffer {
-        rare!(cx, super::pointers::address_type(cx, inst.ty)?);
+    // A quick copy has given up at any but plain storage.
+    if !cx.is_quick() {
+        storage_class(cx, inst.ty.storage)?;
+        if inst.ty.storage == StorageClass::PhysicalStorageBuffer {
+            super::pointers::address_type(cx, inst.ty)?;
+        }
+        stages::pointer_type(cx, inst.ty);
     }
-    stages::pointer_type(cx, inst.ty)
+    if inst.ty.reaches.has(Holds::BUILT_IN) { rare!(cx, builtins::pointer_type(cx, inst.ty)) } else { Ok(()) }
 }
 
 pub(crate) fn untyped_pointer(cx: &Context, inst: &Inst) -> Check {

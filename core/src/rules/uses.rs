@@ -4,7 +4,7 @@ use super::entry::stages;
 use super::prelude::*;
 use super::{decorations, images, memory, operands, pointers};
 use crate::decode::Plan;
-use crate::tables::{Block, Def, DistantUse, NO_BLOCK};
+use crate::tables::{Block, Def, DistantUse, NO_BLOCK, Scratch};
 
 rules! {
     UsedInItsFunction: "{id} belongs to another function";
@@ -114,10 +114,10 @@ pub(crate) fn distant(cx: &Context, id: Id) -> Check {
 /// Follows up the watched and the distant among the last of the ids that the pass checks, in an instruction that is
 /// otherwise checked.
 #[inline(never)]
-pub(crate) fn track(cx: &Context, ids: &[Id]) -> Check {
-    let quick = &cx.quickly();
+pub(crate) fn track(scratch: Scratch, ids: &[Id]) -> Check {
+    let quick = &Context::ordinary(scratch).quickly();
     let is_done = ids.iter().all(|&id| {
-        let Ok(def) = quick.operand(id) else { return false };
+        let Some(def) = quick.within_bound(id) else { return false };
         match def.op {
             _ if is_within(def, quick.body.earlier_functions.get()) => false,
             _ if !def.flags.has(Flags::WATCHED) => {
@@ -127,12 +127,13 @@ pub(crate) fn track(cx: &Context, ids: &[Id]) -> Check {
             _ => false,
         }
     });
-    if is_done { Ok(()) } else { track_unusual(cx) }
+    if is_done { Ok(()) } else { track_unusual(scratch) }
 }
 
 #[cold]
 #[inline(never)]
-fn track_unusual(cx: &Context) -> Check {
+fn track_unusual(scratch: Scratch) -> Check {
+    let cx = &Context::of(scratch);
     let inst = &cx.inst_at(cx.at.get());
     let plan = Plan::of(inst.op);
     plan.ids_of(inst.operands)

@@ -1,5 +1,6 @@
 //! Variables: their types, storage classes and initializers.
 
+use super::entry::interfaces;
 use super::memory::{explicit_layout, heaps};
 use super::prelude::*;
 use super::{decorations, functions, operands, types};
@@ -101,7 +102,7 @@ fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>, data: &'a Type<'a>, initialize
     require!(cx, is_local == (storage == In::Function), FunctionStorageInFunction);
     require!(cx, inst.ty.storage == storage, VariableHasPointerType, inst.ty, inst.ty.op, storage);
     if !is_local {
-        return global(cx, inst.result, storage, data);
+        return global(cx, inst, storage, data);
     }
     cx.variables.local_count.update(|count| count + 1);
     let limit = limits.local_variables;
@@ -133,7 +134,11 @@ fn invariant_members(cx: &Context, id: Id, data: &Type) -> Check {
 }
 
 #[inline(always)]
-fn global<'a>(cx: &Context<'a>, id: Id, storage: StorageClass, data: &'a Type<'a>) -> Check {
+fn global<'a>(cx: &Context<'a>, inst: &Inst<'a>, storage: StorageClass, data: &'a Type<'a>) -> Check {
+    let id = inst.result;
+    if interfaces::minds_users(cx, inst, storage) {
+        cx.mark(id, Flags::WATCHED);
+    }
     cx.add_global(id, storage, data)?;
     let limit = cx.options.limits.global_variables;
     require!(cx, cx.variables.globals.len() <= limit, GlobalVariablesWithinLimit, limit);

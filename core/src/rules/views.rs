@@ -47,7 +47,7 @@ pub(crate) fn check(cx: &Context) -> Check {
     let reach = Reach::of(cx, entries.map(|entry| (entry.function, 1)))?;
     cx.arena.temp(|temp| {
         // A definition takes at least two words.
-        let marks = temp.column(cx.words.len() as u32 / 2 + 1, 0)?;
+        let marks = temp.column(cx.words().len() as u32 / 2 + 1, 0)?;
         let mut run = 0;
         for function in reach.functions() {
             for inst in cx.body_of(function) {

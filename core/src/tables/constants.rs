@@ -2,9 +2,9 @@
 
 use super::{Context, Inst, Type};
 use crate::DescriptorLayout;
-use crate::arena::Check;
+use crate::arena::{Check, unlikely_none};
 use crate::class::Class;
-use crate::decode::{self, Id};
+use crate::decode::Id;
 use crate::grammar::Op;
 
 /// Knows the values of specialization constants. Only a caller that gives one links the code behind it.
@@ -31,12 +31,19 @@ impl<'a> Context<'a> {
     pub fn integer(&self, id: Id) -> Option<u64> {
         let def = self.def(id);
         let ty = self.arena.get(def.ty);
-        let [low, high] = decode::first(decode::from(self.words, def.offset as usize + 3));
+        let word = |index: usize| {
+            unlikely_none(self.words().get(def.offset as usize + 3 + index)).copied().unwrap_or_default()
+        };
+        if !seldom!(def.op != Op::Constant || !ty.is(Class::INT32)) {
+            return Some(word(0).into());
+        }
         match def.op {
             _ if !ty.is(Class::INT) || ty.width > 64 => None,
-            Op::Constant => Some(u64::from(low) | if ty.width > 32 { u64::from(high) << 32 } else { 0 }),
+            Op::Constant => Some(u64::from(word(0)) | if ty.width > 32 { u64::from(word(1)) << 32 } else { 0 }),
             Op::ConstantNull => Some(0),
-            Op::ConstantSizeOfEXT => Some(self.descriptor_layout(self.ty(low)).size.into()).filter(|&size| size != 0),
+            Op::ConstantSizeOfEXT => {
+                Some(self.descriptor_layout(self.ty(word(0))).size.into()).filter(|&size| size != 0)
+            }
             Op::SpecConstant | Op::SpecConstantOp => self.specializer()?.integer(self, id, None),
             _ => None,
         }

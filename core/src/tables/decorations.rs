@@ -146,12 +146,12 @@ impl Decorations<'_> {
             return None;
         }
         // A regular chain has each kind once, so it is short up to its first group.
-        let mut next = self.head.filter(|_| !self.summary.has(Kinds::IRREGULAR));
-        while let Some(link) = next.filter(|link| link.kind != GROUP) {
+        let mut next = if seldom!(self.summary.has(Kinds::IRREGULAR)) { None } else { self.head };
+        while let Some(link) = next {
             if link.kind == kind {
                 return Some(link.value);
             }
-            next = link.next;
+            next = if seldom!(link.kind == GROUP) { None } else { link.next };
         }
         core::hint::cold_path();
         self.find(cx, kind).map(|applied| applied.value())
@@ -274,7 +274,8 @@ impl<'a> Context<'a> {
     /// The chain with one more link.
     #[cfg_attr(feature = "fast", inline(always))]
     fn linked(&self, chain: Decorations<'a>, link: Link<'a>) -> Check<Decorations<'a>> {
-        let added = if link.kind == GROUP { rare!(self, self.group_kinds(&link)) } else { Kinds::of(link.kind) };
+        let added =
+            if link.kind == GROUP { rare!(self, self.group_kinds(&Link { ..link })) } else { Kinds::of(link.kind) };
         Ok(Decorations {
             summary: chain.summary | added | Kinds::IRREGULAR.when(chain.summary.has(added)),
             head: Some(self.arena.keep(Link { next: chain.head, ..link })?),

@@ -1,7 +1,7 @@
 //! Functions, entry points, and the blocks of the function being read.
 
 use super::{Context, Flags, Type};
-use crate::arena::{Check, List};
+use crate::arena::{Check, List, blank};
 use crate::conditions::Conditions;
 use crate::decode::Id;
 use crate::grammar::{ExecutionMode, ExecutionModel, Kind, Op};
@@ -106,21 +106,22 @@ pub(crate) struct Restriction<'a> {
     pub diagnostic: Diagnostic,
 }
 
-#[derive(Default)]
-pub(crate) struct Functions<'a> {
-    pub all: List<'a, &'a Function<'a>>,
-    pub entry_points: List<'a, EntryPoint<'a>>,
-    /// The constant that is decorated WorkgroupSize, or zero.
-    pub workgroup_size: Cell<Id>,
-    pub has_local_size_id: Cell<bool>,
-    /// Those of all entry points together, and those that an execution mode has ended.
-    pub conditions: Cell<Conditions>,
-    /// The callees of each function in turn.
-    pub calls: List<'a, Id>,
-    pub restrictions: List<'a, &'a Restriction<'a>>,
-    /// Whether the place for functions without a body has passed.
-    pub past_declarations: Cell<bool>,
-    pub visits: Cell<u32>,
+blank! {
+    pub(crate) struct Functions<'a> {
+        pub all: List<'a, &'a Function<'a>>,
+        pub entry_points: List<'a, EntryPoint<'a>>,
+        /// The constant that is decorated WorkgroupSize, or zero.
+        pub workgroup_size: Cell<Id>,
+        pub has_local_size_id: Cell<bool>,
+        /// Those of all entry points together, and those that an execution mode has ended.
+        pub conditions: Cell<Conditions>,
+        /// The callees of each function in turn.
+        pub calls: List<'a, Id>,
+        pub restrictions: List<'a, &'a Restriction<'a>>,
+        /// Whether the place for functions without a body has passed.
+        pub past_declarations: Cell<bool>,
+        pub visits: Cell<u32>,
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -138,6 +139,11 @@ pub(crate) struct Block {
     pub last_user: u32,
 }
 
+blank!(
+    Block = Block { start: 0, end: 0, edges_end: 0, merge_edges: 0, is_switch: false, last_user: 0 },
+    Conditions = Conditions::NONE,
+);
+
 /// A use of a value in another block than the one that defines it.
 #[derive(Clone, Copy)]
 pub(crate) struct DistantUse {
@@ -148,31 +154,32 @@ pub(crate) struct DistantUse {
     pub used_in: u32,
 }
 
-/// The function being read. Its lists are reused for the next.
-#[derive(Default)]
-#[repr(C)]
-pub(crate) struct Body<'a> {
-    /// The start and length of the offsets of earlier functions.
-    pub earlier_functions: Cell<(u32, u32)>,
-    /// The start and length of the offsets between the first block and the current one.
-    pub earlier_blocks: Cell<(u32, u32)>,
-    /// Covers both of those, so that one test mostly does.
-    pub earlier: Cell<(u32, u32)>,
-    /// The index of the current block. Parameters belong to the first.
-    pub block: Cell<u32>,
-    /// The block being read, until its terminator.
-    pub open: Cell<Block>,
-    pub function: Cell<Option<&'a Function<'a>>>,
-    /// The offset of the OpFunction.
-    pub start: Cell<u32>,
-    pub return_type: Cell<Id>,
-    /// The types of the parameters still to come.
-    pub parameters: Cell<&'a [Id]>,
-    pub blocks: List<'a, Block>,
-    pub edges: List<'a, Id>,
-    pub distant_uses: List<'a, DistantUse>,
-    /// Each phi's offset and block.
-    pub phis: List<'a, (u32, u32)>,
+blank! {
+    /// The function being read. Its lists are reused for the next.
+    #[repr(C)]
+    pub(crate) struct Body<'a> {
+        /// Each phi's offset and block.
+        pub phis: List<'a, (u32, u32)>,
+        pub distant_uses: List<'a, DistantUse>,
+        /// The types of the parameters still to come.
+        pub parameters: Cell<&'a [Id]>,
+        pub function: Cell<Option<&'a Function<'a>>>,
+        /// The offset of the OpFunction.
+        pub start: Cell<u32>,
+        pub return_type: Cell<Id>,
+        pub edges: List<'a, Id>,
+        pub blocks: List<'a, Block>,
+        /// The block being read, until its terminator.
+        pub open: Cell<Block>,
+        /// The start and length of the offsets of earlier functions.
+        pub earlier_functions: Cell<(u32, u32)>,
+        /// The start and length of the offsets between the first block and the current one.
+        pub earlier_blocks: Cell<(u32, u32)>,
+        /// Covers both of those, so that one test mostly does.
+        pub earlier: Cell<(u32, u32)>,
+        /// The index of the current block. Parameters belong to the first.
+        pub block: Cell<u32>,
+    }
 }
 
 impl<'a> Context<'a> {

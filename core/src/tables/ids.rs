@@ -27,6 +27,8 @@ flags! {
         LOGICAL_POINTER = 9,
         /// Undefined, and within the bound.
         VACANT = 10,
+        /// In the interface of an entry point.
+        LISTED = 11,
         /// A global that some entry point could not use.
         STAGE_BOUND = 14,
         /// A global made from a variable, or from something stage-bound.
@@ -35,6 +37,7 @@ flags! {
 }
 
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Def<'a> {
     /// Where it is defined.
     pub offset: u32,
@@ -50,7 +53,13 @@ pub(crate) struct Def<'a> {
 impl<'a> Def<'a> {
     #[cfg_attr(feature = "fast", inline(always))]
     pub(super) fn blank(ty: Handle<'a, Type<'a>>) -> Self {
-        Self { offset: 0, op: Op::Nop, flags: Flags::UNDEFINED | Flags::VACANT, ty, slot: Slot::number(0) }
+        Self {
+            offset: 0,
+            op: Op::Nop,
+            flags: Flags::UNDEFINED | Flags::VACANT,
+            ty,
+            slot: Slot::number(super::NO_BLOCK),
+        }
     }
 }
 
@@ -59,7 +68,7 @@ impl<'a> Context<'a> {
     pub(super) fn prepare_records(&self) -> Check {
         self.arena.row_or_first(0).update(|def| Def { flags: Flags::UNDEFINED, ..def });
         if seldom!(self.has_sparse_ids()) {
-            self.sparse_records.prepare(&self.arena, self.words.len() / 3)
+            self.sparse_records.prepare(&self.arena, self.words().len() / 3)
         } else {
             Ok(())
         }
@@ -104,13 +113,11 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// [`Self::def`]. A quick context gives up at an id beyond the table, which spares later look-ups that test.
+    /// [`Self::def`], for an id below the bound. Asking this spares later look-ups their test.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn operand(&self, id: Id) -> Check<Def<'a>> {
-        if seldom!(id as usize >= self.arena.rows().len()) {
-            self.leave_quick()?;
-        }
-        Ok(self.def(id))
+    pub fn within_bound(&self, id: Id) -> Option<Def<'a>> {
+        let is_beyond = seldom!(id as usize >= self.arena.rows().len()) && !(self.has_sparse_ids() && id < self.bound);
+        (!is_beyond).then(|| self.def(id))
     }
 
     #[cold]

@@ -47,8 +47,8 @@ impl<'a> Context<'a> {
     /// All words of the instruction at an offset that the pass has been through.
     #[inline]
     pub fn words_at(&self, offset: u32) -> &'a [u32] {
-        let words = |&head: &u32| self.words.get(offset as usize..offset as usize + (head >> 16) as usize);
-        self.words.get(offset as usize).and_then(words).unwrap_or_default()
+        let words = |&head: &u32| self.words().get(offset as usize..offset as usize + (head >> 16) as usize);
+        self.words().get(offset as usize).and_then(words).unwrap_or_default()
     }
 
     /// The offset of each instruction from `start` on. The caller stops where the pass has got to.

@@ -21,19 +21,20 @@ pub(crate) use sources::SourcePiece;
 pub(crate) use types::{Holds, Measure, Pairing, Type};
 pub(crate) use variables::Variable;
 
-use crate::arena::{Arena, Check, Front, List, Map, Room, Stop};
+use crate::arena::{Arena, Check, Front, List, Map, Room, Stop, blank};
 use crate::decode::{Header, Id, Place};
-use crate::{Api, Options};
+use crate::{Api, Env, Options};
 use core::cell::Cell;
+
+/// Its header is the state. It starts with the type of what has none, and a record for each id unless they are sparse.
+/// That of zero, which is never defined, also stands for every id beyond the table. It is passed in two registers.
+pub(crate) type Scratch<'a> = Front<'a, Type<'a>, State<'a>, Def<'a>>;
 
 /// What never changes during the pass. It holds no `Cell` itself, so the compiler can keep its fields in registers.
 /// The rest is reached as if it were part of this.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
-    pub words: &'a [u32],
-    /// It starts with the type of what has none, the state, and a record for each id unless they are sparse.
-    /// That of zero, which is never defined, also stands for every id beyond the table.
-    pub arena: Front<'a, Type<'a>, State<'a>, Def<'a>>,
+    pub arena: Scratch<'a>,
     manner: Manner,
 }
 
@@ -46,38 +47,42 @@ enum Manner {
     Quick,
 }
 
-/// What every instruction needs comes first, as small offsets make for short code.
-#[repr(C)]
-pub(crate) struct State<'a> {
-    /// The offset of the instruction that a broken rule is reported at.
-    pub at: Cell<u32>,
-    pub place: Cell<Place>,
-    /// The sections that leave something to do when they end.
-    pub unsettled: Cell<Place>,
-    api: Api,
-    api_minor: u8,
-    minor: u8,
-    pub options: &'a Options,
-    pub body: functions::Body<'a>,
-    pub module: module::Module,
-    pub bound: u32,
-    /// Holds every record if the bound is too sparse for a table, and else none.
-    sparse_records: Map<'a, Def<'a>>,
-    /// How many of those are `MENTIONED`.
-    pub awaited_sparse_ids: Cell<u32>,
-    pub functions: functions::Functions<'a>,
-    pub variables: variables::Variables<'a>,
-    pub types: types::Types<'a>,
-    /// Offsets of instructions to check again once the globals are defined.
-    pub after_globals: List<'a, u32>,
-    /// Offsets of instructions to check again at the module's end.
-    pub at_end: List<'a, u32>,
-    pub source_pieces: List<'a, SourcePiece<'a>>,
-    pub verdict: verdict::Verdict,
-    rooms: Rooms<'a>,
-    #[cfg(feature = "admission")]
-    pub specializer: Cell<Option<&'a dyn Specializer<'a>>>,
+blank! {
+    /// What every instruction needs comes last, as small offsets make for short code.
+    #[repr(C)]
+    pub(crate) struct State<'a> {
+        #[cfg(feature = "admission")]
+        pub specializer: Cell<Option<&'a dyn Specializer<'a>>>,
+        pub verdict: verdict::Verdict,
+        pub source_pieces: List<'a, SourcePiece<'a>>,
+        /// Offsets of instructions to check again once the globals are defined.
+        pub after_globals: List<'a, u32>,
+        /// Offsets of instructions to check again at the module's end.
+        pub at_end: List<'a, u32>,
+        /// Holds every record if the bound is too sparse for a table, and else none.
+        sparse_records: Map<'a, Def<'a>>,
+        /// How many of those are `MENTIONED`.
+        pub awaited_sparse_ids: Cell<u32>,
+        pub bound: u32,
+        pub types: types::Types<'a>,
+        pub functions: functions::Functions<'a>,
+        pub variables: variables::Variables<'a>,
+        pub module: module::Module,
+        pub body: functions::Body<'a>,
+        words: Cell<&'a [u32]>,
+        pub options: &'a Options,
+        api: Api,
+        api_minor: u8,
+        minor: u8,
+        /// The sections that leave something to do when they end.
+        pub unsettled: Cell<Place>,
+        pub place: Cell<Place>,
+        /// The offset of the instruction that a broken rule is reported at.
+        pub at: Cell<u32>,
+    }
 }
+
+blank!(Place = Place::NONE, Api = Api::Universal, &Options = &const { Options::new(Env::Spirv1_6) });
 
 /// Most modules need these lists, and a quick context cannot start one.
 #[derive(Default)]
@@ -104,6 +109,9 @@ impl<'a> core::ops::Deref for Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// The room that its arena needs for a header.
+    pub const HEADER_BYTES: u16 = size_of::<State>() as u16;
+
     /// Starts on a module whose header has been checked. `words` puts it into native form.
     #[inline(always)]
     pub fn new(
@@ -114,34 +122,17 @@ impl<'a> Context<'a> {
     ) -> Check<Self> {
         // Compact ids come to about one in four words. A far larger bound would waste the scratch.
         let has_sparse_ids = header.bound as usize > (header.words - header.words / 8).max(640);
-        let state = || State {
-            options,
-            api: options.env.api(),
-            api_minor: options.env.api_version().1,
-            minor: header.minor,
-            at: Cell::new(0),
-            place: Cell::new(Place::CAPABILITIES),
-            module: Default::default(),
-            bound: header.bound,
-            sparse_records: Default::default(),
-            awaited_sparse_ids: Cell::new(0),
-            unsettled: Cell::new(Place::MEMORY_MODEL),
-            body: Default::default(),
-            functions: Default::default(),
-            variables: Default::default(),
-            types: Default::default(),
-            after_globals: Default::default(),
-            at_end: Default::default(),
-            source_pieces: Default::default(),
-            verdict: Default::default(),
-            rooms: Default::default(),
-            #[cfg(feature = "admission")]
-            specializer: Cell::new(None),
+        let prepare = |state: &mut State<'a>| {
+            (state.options, state.api, state.api_minor) = (options, options.env.api(), options.env.api_version().1);
+            (state.minor, state.bound) = (header.minor, header.bound);
         };
-        let (dense, manner) = if has_sparse_ids { (0, Manner::Sparse) } else { (header.bound, Manner::Ordinary) };
-        let arena = Front::new(arena, Type::NONE, state, dense, Def::blank)?;
-        let cx = Self { words: &[], arena, manner };
-        let rooms = &arena.header().rooms;
+        let dense = if has_sparse_ids { 0 } else { header.bound.max(1) };
+        let arena = Front::new(arena, Type::NONE, prepare, dense, Def::blank)?;
+        let cx = Self::of(arena);
+        cx.place.set(Place::CAPABILITIES);
+        cx.unsettled.set(Place::MEMORY_MODEL);
+        cx.variables.logs_every_use.set(options.before_hlsl_legalization);
+        let rooms = arena.keep(Rooms::default())?;
         cx.functions.all.start_in(&rooms.functions);
         cx.functions.entry_points.start_in(&rooms.entry_points);
         cx.functions.calls.start_in(&rooms.calls);
@@ -155,9 +146,27 @@ impl<'a> Context<'a> {
         cx.body.block.set(NO_BLOCK);
         cx.module.open_gates.insert(0);
         cx.verdict.grant(options.work_budget.unwrap_or(64 * header.words as u64 + (1 << 20)));
-        let cx = Self { words: words()?, ..cx };
+        cx.words.set(words()?);
         cx.prepare_records()?;
         Ok(cx)
+    }
+
+    /// The context of a module whose ids are not sparse.
+    #[inline(always)]
+    pub fn ordinary(arena: Scratch<'a>) -> Self {
+        Self { arena, manner: Manner::Ordinary }
+    }
+
+    /// The context of any module.
+    #[inline(always)]
+    pub fn of(arena: Scratch<'a>) -> Self {
+        Self { arena, manner: if arena.rows().is_empty() { Manner::Sparse } else { Manner::Ordinary } }
+    }
+
+    /// The whole module.
+    #[inline(always)]
+    pub fn words(&self) -> &'a [u32] {
+        self.words.get()
     }
 
     /// A context in which a check gives up, with nothing reported, wherever it would make a call: at a broken rule,

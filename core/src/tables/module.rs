@@ -1,18 +1,18 @@
 //! What holds for the whole module: its version, capabilities, extensions and models.
 
 use super::Context;
+use crate::arena::{Blank, blank};
 use crate::grammar::{AddressingModel, Capability, Extension, Gate, MemoryModel, StorageClass};
 use crate::{Api, Env};
 use core::cell::Cell;
 
 pub(crate) struct Bits<const WORDS: usize>([Cell<u32>; WORDS]);
 
-impl<const WORDS: usize> Default for Bits<WORDS> {
-    #[cfg_attr(feature = "fast", inline(always))]
-    fn default() -> Self {
-        Self([const { Cell::new(0) }; WORDS])
-    }
+impl<const WORDS: usize> Blank for Bits<WORDS> {
+    const BLANK: Self = Self(Blank::BLANK);
 }
+
+blank!(AddressingModel = AddressingModel::Logical);
 
 impl<const WORDS: usize> Bits<WORDS> {
     /// Callers stay within the set. The remainder spares a test where its size allows.
@@ -34,19 +34,22 @@ impl<const WORDS: usize> Bits<WORDS> {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Module {
-    pub capabilities: Bits<{ Capability::COUNT.div_ceil(32) }>,
-    /// The gates that are known to be open.
-    pub open_gates: Bits<{ (Gate::COUNT + 1).div_ceil(32).next_power_of_two() }>,
-    pub extensions: Bits<{ Extension::COUNT.div_ceil(32) }>,
-    pub addressing: Cell<AddressingModel>,
-    pub limits_pointers: Cell<bool>,
-    pub memory_model: Cell<Option<MemoryModel>>,
-    /// The width of bindless handles, or zero.
-    pub handle_width: Cell<u32>,
-    /// Where the last OpSource or OpSourceContinued ends.
-    pub source_end: Cell<u32>,
+blank! {
+    pub(crate) struct Module {
+        pub capabilities: Bits<{ Capability::COUNT.div_ceil(32).next_power_of_two() }>,
+        /// The gates that are known to be open.
+        pub open_gates: Bits<{ (Gate::COUNT + 1).div_ceil(32).next_power_of_two() }>,
+        pub extensions: Bits<{ Extension::COUNT.div_ceil(32) }>,
+        /// The core's storage classes that the module, its environment and all its entry points plainly allow.
+        pub plain_storage: Cell<u32>,
+        pub addressing: Cell<AddressingModel>,
+        pub limits_pointers: Cell<bool>,
+        pub memory_model: Cell<Option<MemoryModel>>,
+        /// The width of bindless handles, or zero.
+        pub handle_width: Cell<u32>,
+        /// Where the last OpSource or OpSourceContinued ends.
+        pub source_end: Cell<u32>,
+    }
 }
 
 impl Context<'_> {
@@ -141,8 +144,10 @@ impl Context<'_> {
     /// Whether Vulkan refuses layout decorations on all data in the storage class.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn forbids_layout(&self, storage: StorageClass) -> bool {
-        storage.is_among(&[StorageClass::UniformConstant])
-            | storage.is_among(&[StorageClass::Function, StorageClass::Private]) & (self.minor() > 4)
+        use StorageClass as In;
+        let [old, new] =
+            const { [In::mask(&[In::UniformConstant]), In::mask(&[In::UniformConstant, In::Function, In::Private])] };
+        storage.is_in(if self.minor() > 4 { new } else { old })
     }
 
     #[cfg_attr(feature = "fast", inline(always))]

@@ -1,7 +1,7 @@
 //! Types, with every property worked out once, at the declaration, from those of their parts.
 
 use super::{Context, Decorations, Flags, Inst, Kinds, kinds};
-use crate::arena::{Check, Map};
+use crate::arena::{Check, Map, blank};
 use crate::class::Class;
 use crate::decode::Id;
 use crate::grammar::{Capability, Decoration, FPEncoding, Op, StorageClass};
@@ -74,7 +74,12 @@ const LAYOUT: Kinds = kinds!(
     Block | BufferBlock | Offset | OffsetIdEXT | ArrayStride | ArrayStrideIdEXT | MatrixStride | RowMajor | ColMajor
 );
 
+/// What most types leave at zero comes last, where it takes few stores.
+#[repr(C)]
 pub(crate) struct Type<'a> {
+    /// The declaration's words after the result.
+    pub operands: &'a [u32],
+    element: Option<&'a Type<'a>>,
     pub id: Id,
     pub op: Op,
     /// The flags that each value of the type starts with.
@@ -90,36 +95,34 @@ pub(crate) struct Type<'a> {
     pub holds: Holds,
     /// The same, and what its pointers point to, except through forward pointers.
     pub reaches: Holds,
-    /// How many structs are nested directly in each other here.
-    pub depth: u32,
     /// The locations that it takes in an interface, and the bytes of its scalars. An unknown length counts as one.
     pub locations: u32,
     pub bytes: u32,
+    /// How many structs are nested directly in each other here.
+    pub depth: u32,
     /// The type inside all levels of an array, or that of all of a struct's members if they are alike.
     pub common: Id,
-    element: Option<&'a Type<'a>>,
-    /// The declaration's words after the result.
-    pub operands: &'a [u32],
     pub decorations: Decorations<'a>,
-    /// Empty if no member is decorated.
-    members: &'a [Decorations<'a>],
+    /// `None` if no member is decorated.
+    members: Option<&'a [Decorations<'a>]>,
 }
 
-#[derive(Default)]
-pub(crate) struct Types<'a> {
-    /// The offsets of what may be declared only once, by a hash of the declaration.
-    unique: Map<'a, u32>,
-    /// A bit for the hash of each such type. Most modules never set one twice, and so need no map.
-    pub hashes: super::module::Bits<32>,
-    /// The offset of the latest such type that is not in the map. Its slot has that of the one before.
-    pub unmapped: Cell<u32>,
-    /// The first array or struct of each logical shape, by a hash of the shape and by each id that has it.
-    pub shapes: Map<'a, Id>,
-    /// The offset up to which `shapes` is filled.
-    pub shapes_end: Cell<u32>,
-    pub pairings: Map<'a, Pairing>,
-    /// The layouts of structs and nested arrays, by type and set of rules.
-    pub measures: Map<'a, Measure<'a>>,
+blank! {
+    pub(crate) struct Types<'a> {
+        /// The offsets of what may be declared only once, by a hash of the declaration.
+        unique: Map<'a, u32>,
+        /// A bit for the hash of each such type. Most modules never set one twice, and so need no map.
+        pub hashes: super::module::Bits<32>,
+        /// The offset of the latest such type that is not in the map. Its slot has that of the one before.
+        pub unmapped: Cell<u32>,
+        /// The first array or struct of each logical shape, by a hash of the shape and by each id that has it.
+        pub shapes: Map<'a, Id>,
+        /// The offset up to which `shapes` is filled.
+        pub shapes_end: Cell<u32>,
+        pub pairings: Map<'a, Pairing>,
+        /// The layouts of structs and nested arrays, by type and set of rules.
+        pub measures: Map<'a, Measure<'a>>,
+    }
 }
 
 /// The room that a type takes in explicitly laid out memory.
@@ -149,7 +152,8 @@ pub(crate) struct Pairing {
 impl<'b> PartialEq<Type<'b>> for Type<'_> {
     #[cfg_attr(feature = "fast", inline(always))]
     fn eq(&self, other: &Type<'b>) -> bool {
-        self.id == other.id
+        // Only a forward pointer and `NONE` have two records. Comparing addresses saves two loads.
+        !seldom!(!core::ptr::addr_eq(self, other)) || self.id == other.id
     }
 }
 
@@ -184,7 +188,7 @@ impl<'a> Type<'a> {
         element: None,
         operands: &[],
         decorations: Decorations::NONE,
-        members: &[],
+        members: None,
     };
 
     #[cfg_attr(feature = "fast", inline(always))]
@@ -245,7 +249,7 @@ impl<'a> Type<'a> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn member_decorations(&self, index: u32) -> Decorations<'a> {
-        self.members.get(index as usize).copied().unwrap_or(Decorations::NONE)
+        self.members.and_then(|members| members.get(index as usize)).copied().unwrap_or(Decorations::NONE)
     }
 
     /// A pointer that OpTypeForwardPointer announces, until its own declaration.
@@ -336,7 +340,7 @@ impl<'a> Context<'a> {
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn first_alike(&self, op: Op, key: impl Iterator<Item = u32>, is_alike: impl Fn(u32) -> bool) -> Check<u32> {
         let (mut hash, own) = (crate::decode::hash(op, key), self.at.get());
-        self.types.unique.prepare(&self.arena, self.words.len() / 64)?;
+        self.types.unique.prepare(&self.arena, self.words().len() / 64)?;
         loop {
             let first = self.types.unique.entry(&self.arena, hash, own)?.get();
             if first == own || is_alike(first) {
@@ -382,6 +386,9 @@ impl<'a> Context<'a> {
                 ty.scalar(kind, first, holds);
             }
             Op::TypeVector => {
+                if seldom!(!self.ty(first).is(Class::SCALAR)) {
+                    self.leave_quick()?;
+                }
                 ty.sequence(Class::FIXED_VECTOR, self.ty(first), second, Holds::LONG_VECTOR.when(second > 4))
             }
             Op::TypeVectorIdEXT => {
@@ -421,7 +428,9 @@ impl<'a> Context<'a> {
                     ty.bytes = ty.bytes.saturating_add(member.bytes);
                 }
                 ty.depth += 1;
-                ty.members = self.decorations_by_member(inst.result, inst.operands.len())?;
+                if !all.is_empty() {
+                    ty.members = Some(self.decorations_by_member(inst.result, inst.operands.len())?);
+                }
             }
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
                 let pointee = self.ty(second);

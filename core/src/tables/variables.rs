@@ -1,7 +1,7 @@
 //! Module-scope variables, and which functions use them.
 
 use super::{Context, Decorations, Type};
-use crate::arena::{Check, List, Map};
+use crate::arena::{Check, List, Map, blank};
 use crate::decode::Id;
 use crate::grammar::StorageClass;
 use core::cell::Cell;
@@ -16,29 +16,34 @@ pub(crate) struct Variable<'a> {
     /// Which of the entry points being checked list it, one bit for each.
     pub listed_by: Cell<u64>,
     /// Which of them use it, and the walk of the call graph that says so.
-    pub used_by: Cell<(u32, u64)>,
-    pub is_used: Cell<bool>,
+    pub used_by: Cell<u64>,
+    pub visit: Cell<u32>,
     /// The last walk of an interface that met it.
     pub walk: Cell<u32>,
+    /// Whether an entry point uses it. It stays false if the variable is not watched.
+    pub is_used: Cell<bool>,
 }
 
-#[derive(Default)]
-pub(crate) struct Variables<'a> {
-    pub globals: List<'a, &'a Variable<'a>>,
-    pub local_count: Cell<u32>,
-    /// For each function in turn, the globals that it uses, once each. See `Function::globals`.
-    pub uses: List<'a, Id>,
-    /// Each carrier with each global that it is made from, and where each carrier's run starts.
-    pub carried: List<'a, (Id, Id)>,
-    pub first_carried: Map<'a, u32>,
-    pub any_stage_bound: Cell<bool>,
-    pub walks: Cell<u32>,
-    /// Whether any instruction makes a variable pointer.
-    pub pointers_vary: Cell<bool>,
-    /// Where long chains of derived pointers start.
-    pub roots: Map<'a, Id>,
-    /// The pairs of structs that a relaxed store has compared.
-    pub alike: Map<'a, ()>,
+blank! {
+    pub(crate) struct Variables<'a> {
+        pub globals: List<'a, &'a Variable<'a>>,
+        /// Whether something needs to know the users of every global. If not, only those that a rule asks about are watched.
+        pub logs_every_use: Cell<bool>,
+        pub local_count: Cell<u32>,
+        /// For each function in turn, the watched globals that it uses, once each. See `Function::globals`.
+        pub uses: List<'a, Id>,
+        /// Each carrier with each global that it is made from, and where each carrier's run starts.
+        pub carried: List<'a, (Id, Id)>,
+        pub first_carried: Map<'a, u32>,
+        pub any_stage_bound: Cell<bool>,
+        pub walks: Cell<u32>,
+        /// Whether any instruction makes a variable pointer.
+        pub pointers_vary: Cell<bool>,
+        /// Where long chains of derived pointers start.
+        pub roots: Map<'a, Id>,
+        /// The pairs of structs that a relaxed store has compared.
+        pub alike: Map<'a, ()>,
+    }
 }
 
 impl<'a> Context<'a> {
@@ -58,7 +63,8 @@ impl<'a> Context<'a> {
             // A forward pointer has its pointee by now.
             data: if seldom!(data.op == crate::grammar::Op::TypePointer) { self.ty(data.id) } else { data },
             decorations: self.decorations(id),
-            used_by: Cell::default(),
+            used_by: Cell::new(0),
+            visit: Cell::new(0),
             is_used: Cell::new(false),
             walk: Cell::new(0),
             listed_by: Cell::new(0),

@@ -1,16 +1,17 @@
 //! How validation ends: a broken rule, a spent budget, a missing feature, or none of those.
 
 use super::Context;
-use crate::arena::{Check, Stop};
+use crate::arena::{Check, Stop, blank};
 use crate::{Diagnostic, Feature, Outcome, Rule, Undecided};
 use core::cell::Cell;
 
-#[derive(Default)]
-pub(crate) struct Verdict {
-    broken: Cell<Option<Diagnostic>>,
-    missing: Cell<Option<Feature>>,
-    /// One more than the steps left, so that zero means overdrawn.
-    budget: Cell<u64>,
+blank! {
+    pub(crate) struct Verdict {
+        broken: Cell<Option<Diagnostic>>,
+        missing: Cell<Option<Feature>>,
+        /// One more than the steps left, so that zero means overdrawn.
+        budget: Cell<u64>,
+    }
 }
 
 impl Verdict {
@@ -112,7 +113,7 @@ impl Context<'_> {
     /// `bytes` of scratch. One entry for every eight words is free. `scratch_bound` relies on these rates.
     #[inline]
     pub fn spend_on_scratch(&self, count: u32, added: u32, bytes: usize) -> Check {
-        let unpaid = count.saturating_sub(self.words.len() as u32 / 8).min(added);
+        let unpaid = count.saturating_sub(self.words().len() as u32 / 8).min(added);
         self.spend((unpaid as usize).saturating_mul(16 * bytes))
     }
 

@@ -91,10 +91,10 @@ impl Judge<'_, '_> {
         // Forward references may stand among the globals.
         let from_start = self.skims_declarations.get() || cx.has_extension(Extension::KHR_relaxed_extended_instruction);
         let mut offset = if from_start { decode::HEADER_WORDS } else { starts.min().unwrap_or(u32::MAX) as usize };
-        while let Some(&head) = cx.words.get(offset) {
+        while let Some(&head) = cx.words().get(offset) {
             if INTERESTS.get(usize::from(head as u16)).is_none_or(|interest| interest.has(wanted)) {
                 if Op(head as u16) == Op::Function {
-                    self.function.set(cx.words.get(offset + 2).copied().unwrap_or_default());
+                    self.function.set(cx.words().get(offset + 2).copied().unwrap_or_default());
                 } else {
                     self.instruction(offset as u32)?;
                 }

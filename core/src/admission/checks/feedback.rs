@@ -3,7 +3,7 @@
 use super::Judge;
 use crate::admission::reflect::RECORD;
 use crate::admission::{Feature, Limit, sizes};
-use crate::arena::Map;
+use crate::arena::{Blank, Map, blank};
 use crate::rules::entry::call_graph::Reach;
 use crate::rules::entry::interfaces;
 use crate::rules::prelude::*;
@@ -19,17 +19,18 @@ rules! {
         "{id} emits lines or triangles to several streams, which needs the device's {feature}";
 }
 
-/// The bytes that an entry point captures so far.
-#[derive(Default)]
-struct Captured<'a> {
-    by_buffer: Map<'a, u32>,
-    by_stream: Map<'a, u32>,
+blank! {
+    /// The bytes that an entry point captures so far.
+    struct Captured<'a> {
+        by_buffer: Map<'a, u32>,
+        by_stream: Map<'a, u32>,
+    }
 }
 
 impl<'a> Judge<'_, 'a> {
     #[cold]
     pub(super) fn feedback(&self, entry: &EntryPoint<'a>) -> Check {
-        let (cx, captured) = (self.cx, Captured::default());
+        let (cx, captured) = (self.cx, Captured::BLANK);
         for variable in interfaces::variables(cx, entry).filter(|variable| variable.storage == StorageClass::Output) {
             cx.at.set(variable.offset);
             self.output(&captured, variable, variable.decorations, variable.data)?;

@@ -21,7 +21,7 @@ use super::sizes::Sizer;
 use super::specialize::Values;
 use super::{Device, EntryPoint, Extension, Feature, Limit, Needs, Request, Stages};
 use crate::Rule;
-use crate::arena::{Check, List, Map};
+use crate::arena::{Blank, Check, List, Map};
 use crate::decode::Id;
 use crate::grammar::{Capability, ExecutionModel, Op};
 use crate::rules::entry::call_graph::Reach;
@@ -79,7 +79,7 @@ impl<'r, 'a> Judge<'r, 'a> {
             skims_declarations: Cell::default(),
             function: Cell::default(),
             is_reach_known: Cell::default(),
-            tied_modes: Map::default(),
+            tied_modes: Map::BLANK,
         })
     }
 

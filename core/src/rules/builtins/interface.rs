@@ -1,12 +1,12 @@
 //! The built-ins that one entry point lists, taken together.
 
-use super::{Site, sites, table};
+use super::{Site, each_site, table};
 use crate::rules::entry::call_graph::Reach;
 use crate::rules::header::Compiler;
 use crate::rules::memory::roots::{self, Through};
 use crate::rules::prelude::*;
 use crate::tables::kinds;
-use crate::tables::{EntryPoint, Variable};
+use crate::tables::{Decorations, EntryPoint, Variable};
 
 rules! {
     BuiltInInputOnce ["VUID-StandaloneSpirv-OpEntryPoint-09658"]: "{id} is a second {BuiltIn} input";
@@ -29,6 +29,15 @@ rules! {
         "an entry point that uses ViewportRelativeNV must also use ViewportIndex or ViewportMaskNV";
     RepackedBuiltInIsLoadedVolatile ["VUID-StandaloneSpirv-VulkanMemoryModel-04679"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "{id} can change during a ray stage, so under the Vulkan memory model its loads must be Volatile";
+}
+
+/// The stages that have rules for the built-ins that they use, and not just list.
+pub(crate) const MINDFUL_STAGES: Conditions = Conditions::MESH_EXT.or(Conditions::RAY_STAGES);
+
+/// Whether [`listed`] asks if a variable with this built-in is used, in any other stage.
+#[inline(always)]
+pub(super) fn minds_use(cx: &Context, built_in: BuiltIn, own: Decorations) -> bool {
+    matches!(built_in, BuiltIn::ViewportMaskNV | BuiltIn::ViewportIndex) || own.has(cx, Decoration::ViewportRelativeNV)
 }
 
 const WORDS: usize = Kind::BuiltIn.slots().len().div_ceil(64);
@@ -82,29 +91,34 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
     };
     let is_struct = data.op == Op::TypeStruct && data.holds.has(Holds::BUILT_IN);
     if cx.is_vulkan() && variable.is_input_or_output() {
-        for site in sites(cx, id, own, data)? {
-            let slot = Kind::BuiltIn.slot(site.built_in.0).unwrap_or_default();
-            let is_new = site.owner.is_some() && !is_struct || insert(&mut seen.plain, slot);
-            require!(cx, is_new, *if is_input { &BuiltInInputOnce } else { &BuiltInOutputOnce }, id, site.built_in);
-            if !insert(&mut seen.all, slot) {
-                require!(cx, site.built_in != BuiltIn::CullPrimitiveEXT, CullPrimitiveOnce, id);
-                require!(cx, false, ArrayedBuiltInOnce, id, site.built_in);
-            }
-            if !variable.is_used.get() {
-                continue;
-            }
-            tally.uses_viewport_mask |= site.owner.is_none() && site.built_in == BuiltIn::ViewportMaskNV;
-            tally.uses_viewport_index |= site.owner.is_none() && site.built_in == BuiltIn::ViewportIndex;
-            let is_relative = site.owner.is_none() && own.has(cx, Decoration::ViewportRelativeNV);
-            require!(cx, !is_relative || site.built_in == BuiltIn::Layer, ViewportRelativeOnLayer, id);
-            tally.is_viewport_relative |= is_relative;
-            tally.uses_viewport |= matches!(site.built_in, BuiltIn::ViewportMaskNV | BuiltIn::ViewportIndex);
-            match Conditions::of(entry.model) {
-                Conditions::MESH_EXT => mesh_output(cx, entry, variable, site)?,
-                stage if stage.has(Conditions::RAY_STAGES) => ray_input(cx, entry, variable, site)?,
-                _ => {}
-            }
-        }
+        each_site(
+            cx,
+            (id, own, data),
+            #[cfg_attr(feature = "fast", inline(always))]
+            |site| {
+                let slot = Kind::BuiltIn.slot(site.built_in.0).unwrap_or_default();
+                let is_new = site.owner.is_some() && !is_struct || insert(&mut seen.plain, slot);
+                require!(cx, is_new, *if is_input { &BuiltInInputOnce } else { &BuiltInOutputOnce }, id, site.built_in);
+                if !insert(&mut seen.all, slot) {
+                    require!(cx, site.built_in != BuiltIn::CullPrimitiveEXT, CullPrimitiveOnce, id);
+                    require!(cx, false, ArrayedBuiltInOnce, id, site.built_in);
+                }
+                if !variable.is_used.get() {
+                    return Ok(());
+                }
+                tally.uses_viewport_mask |= site.owner.is_none() && site.built_in == BuiltIn::ViewportMaskNV;
+                tally.uses_viewport_index |= site.owner.is_none() && site.built_in == BuiltIn::ViewportIndex;
+                let is_relative = site.owner.is_none() && own.has(cx, Decoration::ViewportRelativeNV);
+                require!(cx, !is_relative || site.built_in == BuiltIn::Layer, ViewportRelativeOnLayer, id);
+                tally.is_viewport_relative |= is_relative;
+                tally.uses_viewport |= matches!(site.built_in, BuiltIn::ViewportMaskNV | BuiltIn::ViewportIndex);
+                match Conditions::of(entry.model) {
+                    Conditions::MESH_EXT => mesh_output(cx, entry, variable, site),
+                    stage if stage.has(Conditions::RAY_STAGES) => ray_input(cx, entry, variable, site),
+                    _ => Ok(()),
+                }
+            },
+        )?;
     }
     if is_struct || own.has(cx, Decoration::BuiltIn) {
         require!(cx, !(cx.is_vulkan() && own.may_have(kinds!(Location | Component))), BuiltInHasNoLocation, id);
@@ -126,13 +140,12 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
 #[cold]
 pub(crate) fn listed_again(cx: &Context, &Variable { id, storage, data, decorations, .. }: &Variable) -> Check {
     let is_struct = data.op == Op::TypeStruct;
-    let Some(site) = sites(cx, id, decorations, data)?.find(|site| site.owner.is_some() == is_struct) else {
-        return Ok(());
-    };
     let rule = if storage == StorageClass::Input { &BuiltInInputOnce } else { &BuiltInOutputOnce };
-    require!(cx, !cx.is_vulkan(), *rule, id, site.built_in);
-    require!(cx, !is_struct, OneBuiltInBlock, id, storage);
-    Ok(())
+    each_site(cx, (id, decorations, data), |site| {
+        require!(cx, site.owner.is_some() != is_struct || !cx.is_vulkan(), *rule, id, site.built_in);
+        require!(cx, site.owner.is_none() || !is_struct, OneBuiltInBlock, id, storage);
+        Ok(())
+    })
 }
 
 #[cold]

@@ -52,34 +52,31 @@ impl Site<'_> {
     }
 }
 
-/// The built-ins on an id that holds `data`, or on the members of the struct inside `data`.
+/// Visits the built-in on an id that holds `data`, and those on the members of the struct inside `data`.
 #[inline(always)]
-fn sites<'r>(cx: &'r Context, id: Id, own: Decorations, data: &'r Type<'r>) -> Check<impl Iterator<Item = Site<'r>>> {
-    let own = own.value(cx, Decoration::BuiltIn).map(|built_in| Site {
-        built_in: BuiltIn(built_in),
-        id,
-        ty: data,
-        owner: None,
-    });
-    let block = if data.holds.has(Holds::BUILT_IN) { cx.innermost(data) } else { &Type::NONE };
-    cx.spend(block.operands.len())?;
-    let member = move |index| {
-        let built_in = BuiltIn(block.member_decorations(index).value(cx, Decoration::BuiltIn)?);
-        Some(Site { built_in, id: block.id, ty: cx.member(block, index), owner: Some(block) })
-    };
-    let (mut own, mut members) = (own, (0..block.count).filter_map(member));
-    Ok(core::iter::from_fn(
-        #[inline(always)]
-        move || {
-            if own.is_some() {
-                own.take()
-            } else if seldom!(block.count != 0) {
-                members.next()
-            } else {
-                None
+fn each_site<'r>(
+    cx: &'r Context,
+    (id, own, data): (Id, Decorations, &'r Type<'r>),
+    mut visit: impl FnMut(Site<'r>) -> Check,
+) -> Check {
+    if let Some(built_in) = own.value(cx, Decoration::BuiltIn) {
+        visit(Site { built_in: BuiltIn(built_in), id, ty: data, owner: None })?;
+    }
+    if seldom!(data.holds.has(Holds::BUILT_IN)) {
+        let block = cx.innermost(data);
+        cx.spend(block.operands.len())?;
+        for index in 0..block.count {
+            if let Some(built_in) = block.member_decorations(index).value(cx, Decoration::BuiltIn) {
+                visit(Site {
+                    built_in: BuiltIn(built_in),
+                    id: block.id,
+                    ty: cx.member(block, index),
+                    owner: Some(block),
+                })?;
             }
-        },
-    ))
+        }
+    }
+    Ok(())
 }
 
 /// What a variable holds, a pointer type points to, or a constant or a struct is.
@@ -117,14 +114,25 @@ fn declared(cx: &Context, id: Id) -> Check {
     }
     let (data, storage) = data(cx, id);
     let mut forbidden = Conditions::NONE;
-    for site in sites(cx, id, own, data)?.filter(|site| site.id == id) {
-        let Some(row) = table::of(cx, site.built_in)? else {
-            unlisted(cx, site)?;
-            continue;
-        };
-        definition(cx, site, row)?;
-        forbidden |= placed(cx, site, row, storage)?;
-    }
+    each_site(
+        cx,
+        (id, own, data),
+        #[cfg_attr(feature = "fast", inline(always))]
+        |site| {
+            if site.id != id {
+                return Ok(());
+            }
+            if seldom!(interface::minds_use(cx, site.built_in, own)) {
+                // A struct's variables are still to come.
+                cx.variables.logs_every_use.set(true);
+                cx.mark(id, Flags::WATCHED.when(cx.variable(id).is_some()));
+            }
+            let Some(row) = table::of(cx, site.built_in)? else { return unlisted(cx, site) };
+            definition(cx, site, row)?;
+            forbidden |= placed(cx, site, row, storage)?;
+            Ok(())
+        },
+    )?;
     if cx.any_entry_point(forbidden) {
         stages::bind(cx, id);
     }
@@ -147,9 +155,12 @@ pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
 
 fn limits(cx: &Context, id: Id) -> Check<Conditions> {
     let ((data, storage), mut forbidden) = (data(cx, id), Conditions::NONE);
-    for site in sites(cx, id, cx.decorations(id), data)?.filter(|_| cx.is_vulkan()) {
-        forbidden |=
-            table::of(cx, site.built_in)?.map_or(Ok(Conditions::NONE), |row| placed(cx, site, row, storage))?;
+    if cx.is_vulkan() {
+        each_site(cx, (id, cx.decorations(id), data), |site| {
+            forbidden |=
+                table::of(cx, site.built_in)?.map_or(Ok(Conditions::NONE), |row| placed(cx, site, row, storage))?;
+            Ok(())
+        })?;
     }
     Ok(forbidden)
 }

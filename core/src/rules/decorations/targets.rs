@@ -140,9 +140,17 @@ pub(super) const CONDITIONAL: Kinds = kinds!(
 /// Those whose conditions a storage class meets.
 #[inline(always)]
 fn usual_in(storage: StorageClass) -> Kinds {
-    kinds!(Location | Flat | NoPerspective | Centroid | Sample | Invariant)
-        .when(storage.is_among(&[In::Input, In::Output]))
-        | kinds!(Binding | DescriptorSet).when(storage.is_among(&[In::Uniform, In::UniformConstant, In::StorageBuffer]))
+    const INTERFACE: Kinds = kinds!(Location | Flat | NoPerspective | Centroid | Sample | Invariant);
+    const RESOURCE: Kinds = kinds!(Binding | DescriptorSet);
+    #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+    static USUAL: [Kinds; In::StorageBuffer.0 as usize + 1] = {
+        let mut usual = [Kinds::NONE; _];
+        [usual[In::Input.0 as usize], usual[In::Output.0 as usize]] = [INTERFACE; _];
+        [usual[In::Uniform.0 as usize], usual[In::UniformConstant.0 as usize], usual[In::StorageBuffer.0 as usize]] =
+            [RESOURCE; _];
+        usual
+    };
+    USUAL.get(storage.0 as usize).copied().unwrap_or_default()
 }
 
 #[inline(always)]

@@ -49,13 +49,39 @@ struct Tally {
     locations: locations::Occupied,
 }
 
+/// Notes what an entry point lists. The variables are defined later.
+#[inline(always)]
+pub(super) fn declared(cx: &Context, entry: &EntryPoint) {
+    let minds_built_ins = Conditions::of(entry.model).has(builtins::interface::MINDFUL_STAGES);
+    if seldom!(minds_built_ins || !cx.functions.entry_points.is_empty()) {
+        cx.variables.logs_every_use.set(true);
+    } else {
+        entry.interface.iter().for_each(|&id| cx.mark(id, Flags::LISTED));
+    }
+}
+
+/// Whether some rule depends on which functions use a new global variable. Mostly there is one entry point, which lists
+/// the variable or need not, and none does.
+#[inline(always)]
+pub(crate) fn minds_users(cx: &Context, variable: &Inst, storage: StorageClass) -> bool {
+    variable.op != Op::Variable
+        || seldom!(cx.variables.logs_every_use.get())
+        || seldom!(storage == StorageClass::PushConstant)
+        || seldom!(must_be_listed(cx, storage) & !cx.is(variable.result, Flags::LISTED))
+}
+
+#[inline(always)]
+fn must_be_listed(cx: &Context, storage: StorageClass) -> bool {
+    (cx.minor() >= 4) | matches!(storage, StorageClass::Input | StorageClass::Output)
+}
+
 /// Whether there are so many entry points that [`check_all`] makes shortcuts in the call graph.
 #[inline(always)]
 pub(crate) fn has_shortcuts(cx: &Context) -> bool {
     cx.functions.entry_points.len() > 64
 }
 
-#[inline(never)]
+#[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn check_all<'a>(cx: &Context<'a>) -> Check {
     if seldom!(cx.has(Capability::PhysicalStorageBufferAddresses)) && cx.is_vulkan() {
         for variable in cx.variables.globals.iter().filter(|variable| variable.is_input_or_output()) {
@@ -84,31 +110,48 @@ fn check_batches<'a>(cx: &Context<'a>) -> Check {
 /// Each of up to 64 entry points has a bit in the rows of the functions and the variables.
 #[inline(always)]
 fn check_batch<'a>(cx: &Context<'a>, batch: &[Cell<EntryPoint<'a>>], has_batches: bool) -> Check {
-    let entries = || batch.iter().map(|entry| entry.get()).zip((0..64).map(|bit| 1u64 << bit));
-    let reach = Reach::with_shortcuts(cx, entries().map(|(entry, bit)| (entry.function, bit)), has_batches)?;
-    reach.check_recursion(cx)?;
-    entries().try_for_each(|(entry, bit)| list(cx, &entry, bit))?;
+    for (entry, bit) in with_bits(batch) {
+        list(cx, &entry, bit)?;
+    }
+    let minds_recursion = cx.is_vulkan() & !cx.functions.calls.is_empty();
+    if seldom!(minds_recursion | !cx.variables.uses.is_empty()) {
+        check_uses(cx, batch, has_batches)?;
+    }
+    for entry in batch.iter().map(|entry| entry.get()).filter(|entry| !entry.interface.is_empty()) {
+        check(cx, &entry)?;
+    }
+    Ok(())
+}
 
+#[inline(always)]
+fn with_bits<'a>(batch: &[Cell<EntryPoint<'a>>]) -> impl Iterator<Item = (EntryPoint<'a>, u64)> {
+    batch.iter().enumerate().map(|(place, entry)| (entry.get(), 1 << (place % 64)))
+}
+
+/// Follows the calls from these entry points to the watched globals.
+#[inline(never)]
+fn check_uses<'a>(cx: &Context<'a>, batch: &[Cell<EntryPoint<'a>>], has_batches: bool) -> Check {
+    let reach = Reach::with_shortcuts(cx, with_bits(batch).map(|(entry, bit)| (entry.function, bit)), has_batches)?;
+    reach.check_recursion(cx)?;
     let mut have_push_constant = 0;
     for function in reach.functions() {
         let (users, (start, end)) = (function.reached_by.get(), function.globals.get());
         cx.spend((end - start) as usize)?;
         for variable in cx.variables.uses.range(start, end).filter_map(|id| cx.variable(id)) {
-            let unlisted =
-                if (cx.minor() >= 4) | variable.is_input_or_output() { users & !variable.listed_by.get() } else { 0 };
+            let unlisted = if must_be_listed(cx, variable.storage) { users & !variable.listed_by.get() } else { 0 };
             let mut repeated = 0;
             if seldom!(variable.storage == StorageClass::PushConstant)
                 && cx.is_vulkan()
                 && !cx.has(Capability::PushConstantBanksNV)
             {
-                let (visit, earlier) = variable.used_by.get();
-                let earlier = if visit == cx.functions.visits.get() { earlier } else { 0 };
-                variable.used_by.set((cx.functions.visits.get(), earlier | users));
+                let visit = cx.functions.visits.get();
+                let earlier = if variable.visit.replace(visit) == visit { variable.used_by.get() } else { 0 };
+                variable.used_by.set(earlier | users);
                 repeated = users & !earlier & have_push_constant;
                 have_push_constant |= users;
             }
             if let Some((entry, _)) = seldom!(unlisted | repeated != 0)
-                .then(|| entries().find(|(_, bit)| bit & (unlisted | repeated) != 0))
+                .then(|| with_bits(batch).find(|(_, bit)| bit & (unlisted | repeated) != 0))
                 .flatten()
             {
                 cx.at.set(entry.offset);
@@ -117,9 +160,6 @@ fn check_batch<'a>(cx: &Context<'a>, batch: &[Cell<EntryPoint<'a>>], has_batches
             }
             variable.is_used.set(true);
         }
-    }
-    for entry in batch.iter().map(|entry| entry.get()).filter(|entry| !entry.interface.is_empty()) {
-        check(cx, &entry)?;
     }
     Ok(())
 }
@@ -134,7 +174,7 @@ fn list(cx: &Context, entry: &EntryPoint, bit: u64) -> Check {
             require!(cx, cx.minor() < 4, InterfaceListedOnce, id);
             builtins::interface::listed_again(cx, variable)?;
         }
-        require!(cx, cx.minor() >= 4 || variable.is_input_or_output(), InterfaceIsInputOrOutput, id, variable.storage);
+        require!(cx, must_be_listed(cx, variable.storage), InterfaceIsInputOrOutput, id, variable.storage);
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! OpEntryPoint, and the function that it names.
 
-use super::modes;
+use super::{interfaces, modes, stages};
 use crate::rules::prelude::*;
 use crate::rules::{definitions, operands, uses};
 use crate::tables::EntryPoint;
@@ -33,11 +33,14 @@ pub(crate) fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         conditional(cx, inst)?;
     }
     operands::enumerant(cx, Kind::ExecutionModel, model)?;
-    let Some((_, interface)) = Text::split_in(cx.words, rest) else { fail!(cx, operands::StringTerminated, inst.op) };
+    let Some((_, interface)) = Text::split_in(cx.words(), rest) else { fail!(cx, operands::StringTerminated, inst.op) };
     definitions::mention(cx, id, Flags::NONE)?;
     let (model, function, all) = (ExecutionModel(model), cx.add_function(id)?, &cx.functions.entry_points);
     modes::add_conditions(cx, function, modes::without_modes(Conditions::of(model)));
-    cx.push(all, EntryPoint { offset: inst.offset, model, function, interface }).map(drop)
+    let entry = EntryPoint { offset: inst.offset, model, function, interface };
+    stages::narrow_plain_storage(cx);
+    interfaces::declared(cx, &entry);
+    cx.push(all, entry).map(drop)
 }
 
 /// A declaration whose first operand is a condition, which is defined later.
@@ -84,7 +87,7 @@ pub(crate) fn check_all(cx: &Context) -> Check {
         cx.at.set(entry.offset);
         let id = entry.function.id;
         require!(cx, !cx.is_decorated(id, Decoration::LinkageAttributes), EntryHasNoLinkage, id);
-        if cx.words.get(entry.offset as usize).is_some_and(|&head| Op(head as u16) == Op::EntryPoint) {
+        if cx.words().get(entry.offset as usize).is_some_and(|&head| Op(head as u16) == Op::EntryPoint) {
             signature_and_modes(cx, &entry)?;
         } else {
             cx.needs(Feature::Vendor)?;

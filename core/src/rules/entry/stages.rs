@@ -47,21 +47,22 @@ fn is_barred(cx: &Context, storage: StorageClass) -> bool {
     storage_limit(cx, storage).is_some_and(|(models, _)| cx.any_entry_point(models.other_models()))
 }
 
+/// After each entry point.
+#[inline(always)]
+pub(super) fn narrow_plain_storage(cx: &Context) {
+    if cfg!(feature = "fast") {
+        let classes = 0..StorageClass::StorageBuffer.0 + 1;
+        let barred = classes.fold(0, |mask, class| mask | u32::from(is_barred(cx, StorageClass(class))) << class);
+        cx.module.plain_storage.update(|plain| plain & !barred);
+    }
+}
+
 /// Watches a new pointer type if some entry point could not use it.
 #[cfg_attr(feature = "fast", inline(always))]
-pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
-    // Storage classes come in no order that a branch could learn, so the core's are looked up in a mask.
-    let is_watched = if cfg!(feature = "fast") && ty.storage.is_core() {
-        let classes = 0..StorageClass::StorageBuffer.0 + 1;
-        classes.fold(0, |mask, class| mask | u32::from(is_barred(cx, StorageClass(class))) << class) >> ty.storage.0 & 1
-            != 0
-    } else {
-        is_barred(cx, ty.storage)
-    };
-    if is_watched {
-        rare!(cx, bind(cx, ty.id));
+pub(crate) fn pointer_type(cx: &Context, ty: &Type) {
+    if is_barred(cx, ty.storage) {
+        bind(cx, ty.id);
     }
-    if ty.reaches.has(Holds::BUILT_IN) { rare!(cx, builtins::pointer_type(cx, ty)) } else { Ok(()) }
 }
 
 /// A function mentions a pointer type, a variable or a constant that not every entry point may use.
@@ -153,4 +154,5 @@ fn log_carried(cx: &Context, mut next: u32) -> Check {
 pub(crate) fn bind(cx: &Context, id: Id) {
     cx.mark(id, Flags::WATCHED | Flags::STAGE_BOUND);
     cx.variables.any_stage_bound.set(true);
+    cx.variables.logs_every_use.set(true);
 }

@@ -106,7 +106,7 @@ pub(super) fn debug_kind(cx: &Context, id: Id) -> Option<Debug> {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn extended(cx: &Context, id: Id) -> Option<(Id, u32)> {
     let def = cx.def(id);
-    let &[_, _, _, import, number] = cx.words.get(def.offset as usize..)?.first_chunk()?;
+    let &[_, _, _, import, number] = cx.words().get(def.offset as usize..)?.first_chunk()?;
     among!(def.op, ExtInst | ExtInstWithForwardRefsKHR).then_some((import, number))
 }
 
@@ -114,7 +114,7 @@ pub(super) fn extended(cx: &Context, id: Id) -> Option<(Id, u32)> {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn constant(cx: &Context, id: Id) -> Check<u32> {
     let def = cx.def(id);
-    match cx.words.get(def.offset as usize + 3) {
+    match cx.words().get(def.offset as usize + 3) {
         Some(&value) if def.op == Op::Constant && cx.arena.get(def.ty).is(Class::UINT32) => Ok(value),
         _ => fail!(cx, DescribedOperandIsNumber, id),
     }

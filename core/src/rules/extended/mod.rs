@@ -30,7 +30,7 @@ pub(crate) fn import(cx: &Context, inst: &Inst) -> Check {
     };
     let is_enabled = !set.is_non_semantic() || cx.minor() >= 6 || cx.has_extension(Extension::KHR_non_semantic_info);
     require!(cx, is_enabled, NonSemanticImportEnabled);
-    let version = if set == ExtSet::GLSL { 0 } else { version(cx, inst, set)? };
+    let version = if matches!(set, ExtSet::GLSL | ExtSet::OPENCL) { 0 } else { version(cx, inst, set)? };
     cx.set_slot(inst.result, u32::from(set.0) | version << VERSION_SHIFT);
     Ok(())
 }

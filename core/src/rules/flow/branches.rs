@@ -100,6 +100,9 @@ pub(crate) fn loop_merge(cx: &Context, inst: &Inst) -> Check {
 pub(crate) fn branch(cx: &Context, inst: &Inst) -> Check {
     let [target] = inst.args();
     operands::exactly(cx, inst, 1)?;
+    if seldom!(cx.body.blocks.is_full()) {
+        cx.leave_quick()?;
+    }
     edge(cx, target)?;
     end_block(cx)
 }

@@ -34,7 +34,7 @@ pub(crate) fn check(cx: &Context) -> Check {
 fn is_straight_line(cx: &Context) -> bool {
     let (blocks, edges) = (cx.body.blocks.cells(), cx.body.edges.cells());
     let falls_through = |(index, ([block, next], target)): (u32, (&[Cell<Block>; 2], &Cell<Id>))| {
-        let is_branch = cx.words.get(block.get().end as usize).is_some_and(|&head| Op(head as u16) == Op::Branch);
+        let is_branch = cx.words().get(block.get().end as usize).is_some_and(|&head| Op(head as u16) == Op::Branch);
         is_branch && block.get().edges_end == index + 1 && cx.def(target.get()).offset == next.get().start
     };
     cfg!(feature = "fast")

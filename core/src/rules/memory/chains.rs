@@ -83,7 +83,7 @@ fn walk<'a>(cx: &Context<'a>, mut ty: &'a Type<'a>, indexes: &[Id], storage: Sto
     for &index in indexes {
         let def = cx.def(index);
         let index_type = signature::typed(cx, index, Class::INT)?;
-        let [word] = crate::decode::first(crate::decode::from(cx.words, def.offset as usize + 3));
+        let [word] = crate::decode::first(crate::decode::from(cx.words(), def.offset as usize + 3));
         let is_plain = def.op == Op::Constant && index_type.width == 32 && word as i32 >= 0;
         let value = match def.op {
             _ if !seldom!(!is_plain) => word,

@@ -5,7 +5,7 @@
 
 use crate::arena::sort_by;
 use crate::rules::prelude::*;
-use crate::tables::{Measure, kinds};
+use crate::tables::{Decorations, Measure, kinds};
 use crate::{Env, Rule};
 use StorageClass as In;
 
@@ -189,6 +189,13 @@ impl<'a> Measurer<'_, 'a> {
         self.cx.types.measures.get(self.key(ty)).map(|measure| measure.get())
     }
 
+    #[inline(never)]
+    fn keep(&self, ty: &Type, measure: Measure<'a>) -> Check {
+        let cx = self.cx;
+        cx.types.measures.prepare(&cx.arena, cx.words().len() / 256)?;
+        cx.types.measures.entry(&cx.arena, self.key(ty), measure).map(drop)
+    }
+
     /// Measures a type, after the structs and arrays in it.
     fn whole(&self, root: &'a Type<'a>) -> Check<Measure<'a>> {
         /// A type that waits for one of its parts, with the parts still to come.
@@ -218,8 +225,7 @@ impl<'a> Measurer<'_, 'a> {
             };
             // Measuring a small outermost type again costs less than keeping it.
             if frame.2.is_some() || ty.operands.len() > 2 {
-                cx.types.measures.prepare(&cx.arena, cx.words.len() / 256)?;
-                cx.types.measures.entry(&cx.arena, self.key(ty), measure)?;
+                self.keep(ty, measure)?;
             }
             let Some(&waiting) = frame.2 else { return Ok(measure) };
             frame = waiting;
@@ -341,42 +347,51 @@ impl<'a> Measurer<'_, 'a> {
         Ok(measure)
     }
 
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn offset(&self, own: Decorations) -> u32 {
+        let by_id = || own.value(self.cx, Decoration::OffsetIdEXT).map(|id| self.value_of(id));
+        own.value(self.cx, Decoration::Offset).or_else(by_id).unwrap_or(UNKNOWN)
+    }
+
+    #[cfg_attr(feature = "fast", inline(always))]
     fn structure(&self, ty: &Type<'a>) -> Check<Measure<'a>> {
-        let cx = self.cx;
-        cx.arena.temp(|temp| {
+        let mut measure = Measure::plain(0, 1);
+        if self.place(ty, &[], &mut measure)? { Ok(measure) } else { self.unsorted(ty) }
+    }
+
+    #[cold]
+    fn unsorted(&self, ty: &Type<'a>) -> Check<Measure<'a>> {
+        self.cx.arena.temp(|temp| {
+            let order = temp
+                .slice(ty.operands.len(), |index| (self.offset(ty.member_decorations(index as u32)), index as u32))?;
+            sort_by(order, |a, b| a < b);
             let mut measure = Measure::plain(0, 1);
-            let members = temp.slice(ty.operands.len(), |index| (UNKNOWN, index as u32, Matrices::default()))?;
-            for (offset, index, matrices) in members.iter_mut() {
-                let own = ty.member_decorations(*index);
-                let by_id = || own.value(cx, Decoration::OffsetIdEXT).map(|id| self.value_of(id));
-                *offset = own.value(cx, Decoration::Offset).or_else(by_id).unwrap_or(UNKNOWN);
-                matrices.stride = own.value(cx, Decoration::MatrixStride).unwrap_or(0);
-                matrices.is_row_major = own.has(cx, Decoration::RowMajor);
-                measure.require(
-                    cx,
-                    own.kinds().has(kinds!(Offset | OffsetIdEXT)),
-                    &MemberHasOffset,
-                    [ty.id, *index],
-                )?;
-                let has_layout = matrices.stride != 0 && own.kinds().has(kinds!(RowMajor | ColMajor));
-                measure.require(
-                    cx,
-                    has_layout || !cx.member(ty, *index).is_matrices(),
-                    &MatrixHasLayout,
-                    [ty.id, *index],
-                )?;
-            }
-            sort_by(members, |a, b| (a.0, a.1) < (b.0, b.1));
-            self.place(ty, members, &mut measure)?;
-            Ok(measure)
+            self.place(ty, order, &mut measure).map(|_| measure)
         })
     }
 
-    /// Goes through a struct's members by rising offset.
-    fn place(&self, ty: &Type, members: &[(u32, u32, Matrices)], measure: &mut Measure<'a>) -> Check {
-        let (cx, mut free) = (self.cx, 0);
-        for (place, &(offset, index, matrices)) in (1..).zip(members) {
-            let member = cx.member(ty, index);
+    #[cfg_attr(feature = "fast", inline(always))]
+    fn matrices(&self, ty: &Type, index: u32, measure: &mut Measure<'a>) -> Check<Matrices> {
+        let (cx, own) = (self.cx, ty.member_decorations(index));
+        let stride = own.value(cx, Decoration::MatrixStride).unwrap_or(0);
+        let has_layout = stride != 0 && own.kinds().has(kinds!(RowMajor | ColMajor));
+        measure.require(cx, has_layout, &MatrixHasLayout, [ty.id, index])?;
+        Ok(Matrices { stride, is_row_major: own.has(cx, Decoration::RowMajor) })
+    }
+
+    /// Goes through a struct's members in the order of these offsets and indexes, or else in their own.
+    /// Gives up, with false, if the offsets fall.
+    #[inline(never)]
+    fn place(&self, ty: &Type, order: &[(u32, u32)], measure: &mut Measure<'a>) -> Check<bool> {
+        let (cx, mut free, mut last_offset) = (self.cx, 0, 0);
+        for place in 0..ty.count {
+            let index = order.get(place as usize).map_or(place, |&(_, index)| index);
+            let (member, own) = (cx.member(ty, index), ty.member_decorations(index));
+            let offset = self.offset(own);
+            if seldom!(offset < core::mem::replace(&mut last_offset, offset)) {
+                return Ok(false);
+            }
+            let matrices = if member.is_matrices() { self.matrices(ty, index, measure)? } else { Matrices::default() };
             let mut part = self.part(member, matrices)?;
             if self.is_relaxed && member.is(Class::VECTOR) {
                 part.alignment = self.vector(member, 1).alignment;
@@ -384,10 +399,11 @@ impl<'a> Measurer<'_, 'a> {
             }
             measure.alignment = self.extended(measure.alignment.max(part.alignment));
             if seldom!(offset == UNKNOWN) {
+                measure.require(cx, own.kinds().has(kinds!(Offset | OffsetIdEXT)), &MemberHasOffset, [ty.id, index])?;
                 measure.size = 0;
                 continue;
             }
-            let is_last = place == members.len();
+            let is_last = place + 1 == ty.count;
             measure.require(cx, is_last || member.op != Op::TypeRuntimeArray, &RuntimeArrayIsLast, [ty.id, index])?;
             let rule = || match member.op {
                 Op::TypeSampler => &SamplerOffsetIsAligned,
@@ -416,6 +432,6 @@ impl<'a> Measurer<'_, 'a> {
                 if self.rules == Rules::Scalar { measure.size } else { round_up(measure.size, part.alignment) };
             free = if among!(member.op, TypeArray | TypeStruct) { padded } else { measure.size };
         }
-        Ok(())
+        Ok(true)
     }
 }

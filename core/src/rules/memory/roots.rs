@@ -18,7 +18,7 @@ const SHORT: u32 = 8;
 #[cfg_attr(feature = "fast", inline(always))]
 fn step(cx: &Context, id: Id, through: Through) -> Option<Id> {
     let def = cx.def(id);
-    let [first, second] = crate::decode::first(crate::decode::from(cx.words, def.offset as usize + 3));
+    let [first, second] = crate::decode::first(crate::decode::from(cx.words(), def.offset as usize + 3));
     match def.op {
         Op::CopyObject if through != Through::Untyped => Some(first),
         Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain

@@ -4,7 +4,7 @@
 //! bounded number of times, so the work is linear. Only a module that makes a variable pointer gets here.
 
 use super::{chooses, data_type, slots};
-use crate::arena::Map;
+use crate::arena::{Blank, Map};
 use crate::decode::HEADER_WORDS;
 use crate::rules::memory::chains;
 use crate::rules::prelude::*;
@@ -107,7 +107,7 @@ pub(super) struct Graph<'r, 'a> {
 
 fn instructions<'r, 'a>(cx: &'r Context<'a>, start: u32) -> impl Iterator<Item = Inst<'a>> + use<'r, 'a> {
     let offsets = core::iter::successors(Some(start), |&offset| Some(offset + cx.words_at(offset).len() as u32));
-    offsets.take_while(|&offset| (offset as usize) < cx.words.len()).map(|offset| cx.visit(offset))
+    offsets.take_while(|&offset| (offset as usize) < cx.words().len()).map(|offset| cx.visit(offset))
 }
 
 fn holds_pointer(ty: &Type) -> bool {
@@ -125,8 +125,8 @@ fn is_private(pointer: &Type) -> bool {
 #[cold]
 pub(crate) fn check(cx: &Context) -> Check {
     cx.needs(Feature::Pointers)?;
-    let graph = Graph { cx, nodes: Map::default(), queue: Cell::new(None) };
-    graph.nodes.prepare(&cx.arena, cx.words.len() / 16)?;
+    let graph = Graph { cx, nodes: Map::BLANK, queue: Cell::new(None) };
+    graph.nodes.prepare(&cx.arena, cx.words().len() / 16)?;
     let (mut function, mut parameters) = (0, 0);
     for inst in instructions(cx, HEADER_WORDS as u32) {
         match inst.op {
