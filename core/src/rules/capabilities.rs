@@ -165,6 +165,7 @@ struct Row {
 const SEVERAL: Capability = Capability(u16::MAX);
 
 impl Row {
+    #[inline(always)]
     const fn make(capability: Capability) -> Self {
         let mut row = Self { versions: u8::MAX, vulkans: 0, own_gate: capability.own_gate(), implied: capability };
         let mut sets = VULKAN.as_slice();
@@ -216,7 +217,7 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
         points::conditional(cx, inst)?;
     }
     let capability = declared(cx, inst.operands)?;
-    if seldom!(!Row::of(capability).stands_alone(cx)) {
+    if !cfg!(feature = "fast") || seldom!(!Row::of(capability).stands_alone(cx)) {
         cx.settle_after(Place::EXTENSIONS);
     }
     enable(cx, capability)

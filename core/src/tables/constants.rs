@@ -34,7 +34,7 @@ impl<'a> Context<'a> {
         let word = |index: usize| {
             unlikely_none(self.words().get(def.offset as usize + 3 + index)).copied().unwrap_or_default()
         };
-        if !seldom!(def.op != Op::Constant || !ty.is(Class::INT32)) {
+        if cfg!(feature = "fast") && !seldom!(def.op != Op::Constant || !ty.is(Class::INT32)) {
             return Some(word(0).into());
         }
         match def.op {

@@ -132,23 +132,31 @@ impl<'a> Context<'a> {
         cx.place.set(Place::CAPABILITIES);
         cx.unsettled.set(Place::MEMORY_MODEL);
         cx.variables.logs_every_use.set(options.before_hlsl_legalization);
-        let rooms = arena.keep(Rooms::default())?;
-        cx.functions.all.start_in(&rooms.functions);
-        cx.functions.entry_points.start_in(&rooms.entry_points);
-        cx.functions.calls.start_in(&rooms.calls);
-        cx.variables.globals.start_in(&rooms.globals);
-        cx.variables.uses.start_in(&rooms.uses);
-        cx.body.blocks.start_in(&rooms.blocks);
-        cx.body.edges.start_in(&rooms.edges);
-        cx.body.distant_uses.start_in(&rooms.distant_uses);
-        cx.after_globals.start_in(&rooms.after_globals);
-        cx.at_end.start_in(&rooms.at_end);
+        if cfg!(feature = "fast") {
+            cx.start_lists()?;
+        }
         cx.body.block.set(NO_BLOCK);
         cx.module.open_gates.insert(0);
         cx.verdict.grant(options.work_budget.unwrap_or(64 * header.words as u64 + (1 << 20)));
         cx.words.set(words()?);
         cx.prepare_records()?;
         Ok(cx)
+    }
+
+    #[inline(always)]
+    fn start_lists(&self) -> Check {
+        let rooms = self.arena.keep(Rooms::default())?;
+        self.functions.all.start_in(&rooms.functions);
+        self.functions.entry_points.start_in(&rooms.entry_points);
+        self.functions.calls.start_in(&rooms.calls);
+        self.variables.globals.start_in(&rooms.globals);
+        self.variables.uses.start_in(&rooms.uses);
+        self.body.blocks.start_in(&rooms.blocks);
+        self.body.edges.start_in(&rooms.edges);
+        self.body.distant_uses.start_in(&rooms.distant_uses);
+        self.after_globals.start_in(&rooms.after_globals);
+        self.at_end.start_in(&rooms.at_end);
+        Ok(())
     }
 
     /// The context of a module whose ids are not sparse.

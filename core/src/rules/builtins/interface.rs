@@ -91,34 +91,29 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
     };
     let is_struct = data.op == Op::TypeStruct && data.holds.has(Holds::BUILT_IN);
     if cx.is_vulkan() && variable.is_input_or_output() {
-        each_site(
-            cx,
-            (id, own, data),
-            #[cfg_attr(feature = "fast", inline(always))]
-            |site| {
-                let slot = Kind::BuiltIn.slot(site.built_in.0).unwrap_or_default();
-                let is_new = site.owner.is_some() && !is_struct || insert(&mut seen.plain, slot);
-                require!(cx, is_new, *if is_input { &BuiltInInputOnce } else { &BuiltInOutputOnce }, id, site.built_in);
-                if !insert(&mut seen.all, slot) {
-                    require!(cx, site.built_in != BuiltIn::CullPrimitiveEXT, CullPrimitiveOnce, id);
-                    require!(cx, false, ArrayedBuiltInOnce, id, site.built_in);
-                }
-                if !variable.is_used.get() {
-                    return Ok(());
-                }
-                tally.uses_viewport_mask |= site.owner.is_none() && site.built_in == BuiltIn::ViewportMaskNV;
-                tally.uses_viewport_index |= site.owner.is_none() && site.built_in == BuiltIn::ViewportIndex;
-                let is_relative = site.owner.is_none() && own.has(cx, Decoration::ViewportRelativeNV);
-                require!(cx, !is_relative || site.built_in == BuiltIn::Layer, ViewportRelativeOnLayer, id);
-                tally.is_viewport_relative |= is_relative;
-                tally.uses_viewport |= matches!(site.built_in, BuiltIn::ViewportMaskNV | BuiltIn::ViewportIndex);
-                match Conditions::of(entry.model) {
-                    Conditions::MESH_EXT => mesh_output(cx, entry, variable, site),
-                    stage if stage.has(Conditions::RAY_STAGES) => ray_input(cx, entry, variable, site),
-                    _ => Ok(()),
-                }
-            },
-        )?;
+        each_site(cx, (id, own, data), |site| {
+            let slot = Kind::BuiltIn.slot(site.built_in.0).unwrap_or_default();
+            let is_new = site.owner.is_some() && !is_struct || insert(&mut seen.plain, slot);
+            require!(cx, is_new, *if is_input { &BuiltInInputOnce } else { &BuiltInOutputOnce }, id, site.built_in);
+            if !insert(&mut seen.all, slot) {
+                require!(cx, site.built_in != BuiltIn::CullPrimitiveEXT, CullPrimitiveOnce, id);
+                require!(cx, false, ArrayedBuiltInOnce, id, site.built_in);
+            }
+            if !variable.is_used.get() {
+                return Ok(());
+            }
+            tally.uses_viewport_mask |= site.owner.is_none() && site.built_in == BuiltIn::ViewportMaskNV;
+            tally.uses_viewport_index |= site.owner.is_none() && site.built_in == BuiltIn::ViewportIndex;
+            let is_relative = site.owner.is_none() && own.has(cx, Decoration::ViewportRelativeNV);
+            require!(cx, !is_relative || site.built_in == BuiltIn::Layer, ViewportRelativeOnLayer, id);
+            tally.is_viewport_relative |= is_relative;
+            tally.uses_viewport |= matches!(site.built_in, BuiltIn::ViewportMaskNV | BuiltIn::ViewportIndex);
+            match Conditions::of(entry.model) {
+                Conditions::MESH_EXT => mesh_output(cx, entry, variable, site),
+                stage if stage.has(Conditions::RAY_STAGES) => ray_input(cx, entry, variable, site),
+                _ => Ok(()),
+            }
+        })?;
     }
     if is_struct || own.has(cx, Decoration::BuiltIn) {
         require!(cx, !(cx.is_vulkan() && own.may_have(kinds!(Location | Component))), BuiltInHasNoLocation, id);

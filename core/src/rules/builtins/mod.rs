@@ -56,27 +56,26 @@ impl Site<'_> {
 #[inline(always)]
 fn each_site<'r>(
     cx: &'r Context,
-    (id, own, data): (Id, Decorations, &'r Type<'r>),
+    (id, own, data): (Id, Decorations<'r>, &'r Type<'r>),
     mut visit: impl FnMut(Site<'r>) -> Check,
 ) -> Check {
-    if let Some(built_in) = own.value(cx, Decoration::BuiltIn) {
-        visit(Site { built_in: BuiltIn(built_in), id, ty: data, owner: None })?;
-    }
+    let mut block = &Type::NONE;
     if seldom!(data.holds.has(Holds::BUILT_IN)) {
-        let block = cx.innermost(data);
+        block = cx.innermost(data);
         cx.spend(block.operands.len())?;
-        for index in 0..block.count {
-            if let Some(built_in) = block.member_decorations(index).value(cx, Decoration::BuiltIn) {
-                visit(Site {
-                    built_in: BuiltIn(built_in),
-                    id: block.id,
-                    ty: cx.member(block, index),
-                    owner: Some(block),
-                })?;
-            }
-        }
     }
-    Ok(())
+    let (mut next, mut index) = ((own, id, data, None), 0);
+    loop {
+        let (decorations, id, ty, owner) = next;
+        if let Some(built_in) = decorations.value(cx, Decoration::BuiltIn) {
+            visit(Site { built_in: BuiltIn(built_in), id, ty, owner })?;
+        }
+        if !seldom!(index < block.count) {
+            return Ok(());
+        }
+        next = (block.member_decorations(index), block.id, cx.member(block, index), Some(block));
+        index += 1;
+    }
 }
 
 /// What a variable holds, a pointer type points to, or a constant or a struct is.
@@ -114,25 +113,20 @@ fn declared(cx: &Context, id: Id) -> Check {
     }
     let (data, storage) = data(cx, id);
     let mut forbidden = Conditions::NONE;
-    each_site(
-        cx,
-        (id, own, data),
-        #[cfg_attr(feature = "fast", inline(always))]
-        |site| {
-            if site.id != id {
-                return Ok(());
-            }
-            if seldom!(interface::minds_use(cx, site.built_in, own)) {
-                // A struct's variables are still to come.
-                cx.variables.logs_every_use.set(true);
-                cx.mark(id, Flags::WATCHED.when(cx.variable(id).is_some()));
-            }
-            let Some(row) = table::of(cx, site.built_in)? else { return unlisted(cx, site) };
-            definition(cx, site, row)?;
-            forbidden |= placed(cx, site, row, storage)?;
-            Ok(())
-        },
-    )?;
+    each_site(cx, (id, own, data), |site| {
+        if site.id != id {
+            return Ok(());
+        }
+        if cfg!(feature = "fast") && seldom!(interface::minds_use(cx, site.built_in, own)) {
+            // A struct's variables are still to come.
+            cx.variables.logs_every_use.set(true);
+            cx.mark(id, Flags::WATCHED.when(cx.variable(id).is_some()));
+        }
+        let Some(row) = table::of(cx, site.built_in)? else { return unlisted(cx, site) };
+        definition(cx, site, row)?;
+        forbidden |= placed(cx, site, row, storage)?;
+        Ok(())
+    })?;
     if cx.any_entry_point(forbidden) {
         stages::bind(cx, id);
     }

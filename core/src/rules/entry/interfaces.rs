@@ -52,6 +52,9 @@ struct Tally {
 /// Notes what an entry point lists. The variables are defined later.
 #[inline(always)]
 pub(super) fn declared(cx: &Context, entry: &EntryPoint) {
+    if !cfg!(feature = "fast") {
+        return;
+    }
     let minds_built_ins = Conditions::of(entry.model).has(builtins::interface::MINDFUL_STAGES);
     if seldom!(minds_built_ins || !cx.functions.entry_points.is_empty()) {
         cx.variables.logs_every_use.set(true);
@@ -64,7 +67,8 @@ pub(super) fn declared(cx: &Context, entry: &EntryPoint) {
 /// the variable or need not, and none does.
 #[inline(always)]
 pub(crate) fn minds_users(cx: &Context, variable: &Inst, storage: StorageClass) -> bool {
-    variable.op != Op::Variable
+    !cfg!(feature = "fast")
+        || variable.op != Op::Variable
         || seldom!(cx.variables.logs_every_use.get())
         || seldom!(storage == StorageClass::PushConstant)
         || seldom!(must_be_listed(cx, storage) & !cx.is(variable.result, Flags::LISTED))
@@ -82,6 +86,7 @@ pub(crate) fn has_shortcuts(cx: &Context) -> bool {
 }
 
 #[cfg_attr(feature = "fast", inline(always))]
+#[cfg_attr(not(feature = "fast"), inline(never))]
 pub(crate) fn check_all<'a>(cx: &Context<'a>) -> Check {
     if seldom!(cx.has(Capability::PhysicalStorageBufferAddresses)) && cx.is_vulkan() {
         for variable in cx.variables.globals.iter().filter(|variable| variable.is_input_or_output()) {
@@ -129,7 +134,7 @@ fn with_bits<'a>(batch: &[Cell<EntryPoint<'a>>]) -> impl Iterator<Item = (EntryP
 }
 
 /// Follows the calls from these entry points to the watched globals.
-#[inline(never)]
+#[cfg_attr(feature = "fast", inline(never))]
 fn check_uses<'a>(cx: &Context<'a>, batch: &[Cell<EntryPoint<'a>>], has_batches: bool) -> Check {
     let reach = Reach::with_shortcuts(cx, with_bits(batch).map(|(entry, bit)| (entry.function, bit)), has_batches)?;
     reach.check_recursion(cx)?;
