@@ -92,6 +92,9 @@ fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> 
         _ => {
             let traits = Traits::TAKES_TYPES | Traits::TAKES_UNTYPED;
             rare!(cx, operands::list(cx, inst, traits, entry.operands(), params)?);
+            if takes_ids(Decoration(kind)) {
+                cx.check_at_end()?;
+            }
             false
         }
     };
@@ -126,6 +129,8 @@ fn unusual_decoration(cx: &Context, inst: &Inst, before: Kinds) -> Check {
                 FastMathTransformImplies
             );
         }
+        // spirv-link applies it with OpDecorate, though it takes an id.
+        Decoration::ConditionalINTEL => {}
         kind => require!(cx, !takes_ids(kind), DecorationFitsAnnotation, inst.op, kind),
     }
     Ok(())
@@ -145,10 +150,10 @@ pub(crate) fn member_decorate(cx: &Context, inst: &Inst) -> Check {
     link(cx, target, Some(member), [kind.0, inst.arg(3).unwrap_or_default()]).map(drop)
 }
 
-/// The target, the member, the decoration and its parameters, for the forms that take ids or strings.
+/// The target, the member, the decoration and its parameters, unless they come from a group.
 fn parts<'a>(inst: &Inst<'a>) -> (Id, Option<u32>, Decoration, &'a [u32]) {
     let [target, member] = inst.args();
-    let member = among!(inst.op, MemberDecorateIdEXT | MemberDecorateString).then_some(member);
+    let member = among!(inst.op, MemberDecorate | MemberDecorateIdEXT | MemberDecorateString).then_some(member);
     let rest = inst.skip(1 + usize::from(member.is_some()));
     (target, member, Decoration(rest.arg(0).unwrap_or_default()), rest.from(1))
 }
@@ -192,7 +197,7 @@ pub(crate) fn apply_group(cx: &Context, inst: &Inst) -> Check {
 
 /// For an annotation that names ids, or whose target came before it, such as a string or a group.
 pub(crate) fn at_end<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
-    if among!(inst.op, DecorateId | MemberDecorateIdEXT) {
+    if among!(inst.op, Decorate | MemberDecorate | DecorateId | MemberDecorateIdEXT) {
         id_operands(cx, inst)?;
     }
     if let (Op::Decorate, [target, kind]) = (inst.op, inst.args())
@@ -215,16 +220,19 @@ pub(crate) fn at_end<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 
 fn id_operands(cx: &Context, inst: &Inst) -> Check {
     let (target, _, kind, params) = parts(inst);
-    for &id in params {
-        require!(cx, cx.def(id).offset < cx.def(target).offset, DecorationOperandFirst, id, target);
+    let is_id_form = among!(inst.op, DecorateId | MemberDecorateIdEXT);
+    for &id in params.iter().filter(|_| takes_ids(kind)) {
+        require!(cx, !is_id_form || cx.def(id).offset < cx.def(target).offset, DecorationOperandFirst, id, target);
         let is_suitable = match kind {
             Decoration::AliasScopeINTEL | Decoration::NoAliasINTEL => cx.op_of(id) == Op::AliasScopeListDeclINTEL,
-            Decoration::NodeSharesPayloadLimitsWithAMDX | Decoration::PayloadNodeNameAMDX => true,
+            Decoration::NodeSharesPayloadLimitsWithAMDX => cx.op_of(id) == Op::TypeNodePayloadArrayAMDX,
+            Decoration::PayloadNodeNameAMDX => among!(cx.op_of(id), ConstantStringAMDX | SpecConstantStringAMDX),
+            Decoration::ConditionalINTEL => cx.is_spec_constant(id) && cx.type_of(id).is(Class::BOOL),
             Decoration::CounterBuffer => among!(cx.op_of(id), Variable | UntypedVariableKHR),
             _ => cx.is_constant(id) && cx.type_of(id).is(Class::INT),
         };
         require!(cx, is_suitable, DecorationOperandIsConstant, id, kind);
-        if matches!(kind, Decoration::ArrayStrideIdEXT | Decoration::OffsetIdEXT) {
+        if is_id_form && matches!(kind, Decoration::ArrayStrideIdEXT | Decoration::OffsetIdEXT) {
             let (ty, is_stride) = (cx.ty(target), kind == Decoration::ArrayStrideIdEXT);
             signature::typed(cx, id, Class::INT32)?;
             require!(

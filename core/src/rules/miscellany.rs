@@ -1,6 +1,7 @@
 //! Primitives, undefined values, clocks, interlocks, helper invocations, hints and aborts.
 
 use super::flow::branches;
+use super::memory::explicit_layout;
 use super::prelude::*;
 use super::signature::signatures;
 use super::{conversion, matching, scopes};
@@ -11,6 +12,7 @@ rules! {
     ClockScopeInOpenCl: "a clock's scope must be Subgroup, Workgroup or Device, not {Scope}";
     InterlockHasMode: "{Op} needs an interlock execution mode";
     AbortMessageMatches: "the type of message {id} must logically match {id}";
+    AbortMessageIsConcrete: "message type {id} must be made of numbers and physical pointers";
     SizeOfConcreteType stricter("SPIR-V 3.3.1, OpSizeOf"): "{id} must point to a concrete type";
 }
 
@@ -59,8 +61,13 @@ pub(crate) fn interlock(cx: &Context, inst: &Inst) -> Check {
 }
 
 pub(crate) fn abort<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
-    let [ty, message] = inst.args();
-    let matches = cx.ty(ty).exists() && matching::logically(cx, cx.type_of(message), cx.ty(ty))?;
-    require!(cx, matches, AbortMessageMatches, message, ty);
+    let [id, message] = inst.args();
+    let ty = cx.ty(id);
+    let matches = ty.exists() && matching::logically(cx, cx.type_of(message), ty)?;
+    require!(cx, matches, AbortMessageMatches, message, id);
+    let is_physical = matches!(cx.addressing(), AddressingModel::Physical32 | AddressingModel::Physical64);
+    let hidden = Holds::BOOL | Holds::OPAQUE | Holds::KERNEL_OPAQUE | Holds::DESCRIPTOR | Holds::COOP_MATRIX;
+    require!(cx, !ty.holds.has(hidden | Holds::LOGICAL_POINTER.when(!is_physical)), AbortMessageIsConcrete, id);
+    explicit_layout::required(cx, explicit_layout::MESSAGES, ty)?;
     branches::exit(cx, inst)
 }

@@ -216,7 +216,11 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
             }
             _ => {}
         }
-        require!(cx, !(member.holds.has(Holds::BLOCK) && ty.is_block()), BlockIsOutermost, id);
+        if seldom!(member.holds.has(Holds::BLOCK)) {
+            cx.leave_quick()?;
+            require!(cx, !ty.is_block(), BlockIsOutermost, id);
+            cx.mark(ty.id, Flags::WRAPS_BLOCK.when(member.is_block() || cx.is(id, Flags::WRAPS_BLOCK)));
+        }
     }
     require!(cx, [0, ty.count].contains(&built_in_members(cx, ty)), MembersAllBuiltIn, ty);
 
@@ -276,7 +280,7 @@ pub(crate) fn pointer(cx: &Context, inst: &Inst) -> Check {
         }
         stages::pointer_type(cx, inst.ty);
     }
-    if inst.ty.reaches.has(Holds::BUILT_IN) { rare!(cx, builtins::pointer_type(cx, inst.ty)) } else { Ok(()) }
+    if inst.ty.element().reaches.has(Holds::BUILT_IN) { rare!(cx, builtins::pointer_type(cx, inst.ty)) } else { Ok(()) }
 }
 
 pub(crate) fn untyped_pointer(cx: &Context, inst: &Inst) -> Check {

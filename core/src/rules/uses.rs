@@ -53,8 +53,8 @@ pub(crate) fn before_definition(cx: &Context, inst: &Inst) -> Check {
 pub(crate) fn watched_type(cx: &Context, user: Op, traits: Traits, ty: &Type) -> Check {
     if ty.op == Op::TypeFunction {
         let is_pointed_to = user == Op::TypePointer && cx.has(Capability::FunctionPointersINTEL);
-        let may_use =
-            among!(user, Function | AsmINTEL) || is_pointed_to || traits.has(Traits::NON_SEMANTIC | Traits::DESCRIBES);
+        let may_mention = Traits::NON_SEMANTIC | Traits::DESCRIBES.when(user != Op::ExtInst);
+        let may_use = among!(user, Function | AsmINTEL) || is_pointed_to || traits.has(may_mention);
         require!(cx, may_use, FunctionTypeUsedByFunction, ty, user);
     }
     if ty.storage == StorageClass::PhysicalStorageBuffer && !traits.has(Traits::TAKES_TYPES) {

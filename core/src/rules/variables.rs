@@ -87,6 +87,7 @@ pub(crate) fn untyped_variable<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
             require!(cx, heaps::heap_of(cx, inst.result).is_some(), heaps::BareVariableIsHeap, inst.result);
         }
     }
+    super::builtins::untyped_variable(cx, inst.result, cx.ty(data), In(storage))?;
     declare(cx, inst, cx.ty(data), inst.arg(2))
 }
 

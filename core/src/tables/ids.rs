@@ -29,6 +29,8 @@ flags! {
         VACANT = 10,
         /// In the interface of an entry point.
         LISTED = 11,
+        /// A struct with a Block among its members, directly or through other structs.
+        WRAPS_BLOCK = 12,
         /// A global that some entry point could not use.
         STAGE_BOUND = 14,
         /// A global made from a variable, or from something stage-bound.

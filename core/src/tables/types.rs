@@ -50,8 +50,8 @@ flags! {
         BUFFER_ADDRESS = 24,
         /// A logical pointer that no declared capability lets be a variable pointer.
         FIXED_POINTER = 25,
-        /// A type that OpConstantNull cannot make.
-        NOT_NULLABLE = 26,
+        /// A type whose values are hidden and have no null.
+        OPAQUE = 26,
         /// An integer or a float of 32 bits.
         WORD = 27,
         /// A decoration of explicit layout, also behind a pointer into storage that forbids it.
@@ -68,6 +68,8 @@ flags! {
 impl Holds {
     /// What a shader may be able to store, but not to compute with.
     pub const SMALL: Self = Self::INT8.or(Self::INT16).or(Self::FLOAT16);
+    /// What OpConstantNull cannot make.
+    pub const NOT_NULLABLE: Self = Self::OPAQUE.or(Self::BUFFER_ADDRESS).or(Self::RUNTIME_ARRAY);
 }
 
 const LAYOUT: Kinds = kinds!(
@@ -291,14 +293,14 @@ impl<'a> Type<'a> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn opaque(&mut self, shape: Class, holds: Holds) {
-        (self.class, self.holds) = (bare(shape), holds | Holds::NOT_NULLABLE);
+        (self.class, self.holds) = (bare(shape), holds | Holds::OPAQUE);
     }
 }
 
 #[cfg_attr(feature = "fast", inline(always))]
 fn pointer_holds(storage: StorageClass) -> Holds {
     match storage {
-        StorageClass::PhysicalStorageBuffer => Holds::BUFFER_ADDRESS | Holds::NOT_NULLABLE,
+        StorageClass::PhysicalStorageBuffer => Holds::BUFFER_ADDRESS,
         _ => Holds::LOGICAL_POINTER,
     }
 }
@@ -406,9 +408,7 @@ impl<'a> Context<'a> {
                     ty.class = ty.class.count(0);
                 }
             }
-            Op::TypeRuntimeArray => {
-                ty.sequence(Class::OTHER_SHAPE, self.ty(first), 0, Holds::RUNTIME_ARRAY | Holds::NOT_NULLABLE)
-            }
+            Op::TypeRuntimeArray => ty.sequence(Class::OTHER_SHAPE, self.ty(first), 0, Holds::RUNTIME_ARRAY),
             Op::TypeStruct => {
                 (ty.class, ty.count) = (bare(Class::STRUCT), inst.operands.len() as u32);
                 let all = self.member_decorations(inst.result);
@@ -477,7 +477,7 @@ impl<'a> Context<'a> {
             Op::TypeBufferEXT => ty.opaque(Class::OTHER_SHAPE, Holds::DESCRIPTOR),
             Op::TypeTensorARM => {
                 let is_shaped = ty.operands.len() > 2;
-                (ty.holds, ty.width) = (Holds::DESCRIPTOR | Holds::NOT_NULLABLE.when(!is_shaped), element.width);
+                (ty.holds, ty.width) = (Holds::DESCRIPTOR | Holds::OPAQUE.when(!is_shaped), element.width);
             }
             Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => ty.holds = Holds::KERNEL_OPAQUE,
             Op::TypeOpaque | Op::TypePipe | Op::TypePipeStorage | Op::TypeNamedBarrier => {

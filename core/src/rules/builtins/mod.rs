@@ -136,19 +136,24 @@ fn declared(cx: &Context, id: Id) -> Check {
 /// A pointer to a struct of built-ins gives them their storage class.
 #[inline(never)]
 pub(crate) fn pointer_type(cx: &Context, ty: &Type) -> Check {
-    if cx.any_entry_point(limits(cx, ty.id)?) {
+    if cx.any_entry_point(limits(cx, ty.id, data(cx, ty.id))?) {
         stages::bind(cx, ty.id);
     }
     Ok(())
 }
 
-/// A function mentions an id that is or points to built-ins.
-pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
-    limits(cx, id).map(drop)
+/// So does an untyped variable. No built-in member fits its storage class, so no stage is left to check.
+pub(crate) fn untyped_variable<'a>(cx: &Context<'a>, id: Id, data: &'a Type<'a>, storage: StorageClass) -> Check {
+    if data.holds.has(Holds::BUILT_IN) { limits(cx, id, (data, storage)).map(drop) } else { Ok(()) }
 }
 
-fn limits(cx: &Context, id: Id) -> Check<Conditions> {
-    let ((data, storage), mut forbidden) = (data(cx, id), Conditions::NONE);
+/// A function mentions an id that is or points to built-ins.
+pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
+    limits(cx, id, data(cx, id)).map(drop)
+}
+
+fn limits<'a>(cx: &Context<'a>, id: Id, (data, storage): (&'a Type<'a>, StorageClass)) -> Check<Conditions> {
+    let mut forbidden = Conditions::NONE;
     if cx.is_vulkan() {
         each_site(cx, (id, cx.decorations(id), data), |site| {
             forbidden |=
@@ -271,6 +276,11 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
     if row.arrayed_in != Conditions::NONE && !fits(cx, row, site.ty) {
         cx.needs(Feature::Graphics)?;
         let is_arrayed = site.owner.is_none() && site.ty.op == Op::TypeArray && fits(cx, row, site.ty.element());
+        // Outside mesh shaders, a use of these needs the right type even where no entry point reaches it.
+        let is_judged = row.arrayed_in == Conditions::ALL_MODELS && !cx.any_entry_point(Conditions::MESH_EXT);
+        if is_judged && !is_arrayed && cx.is_in(Place::FUNCTION) {
+            cx.broken(type_rule(row), site.args(row.class.0, type_vuid))?;
+        }
         forbid(typed_in.without(row.arrayed_in.when(is_arrayed)), type_rule(row), site.args(row.class.0, type_vuid))?;
     }
 

@@ -3,6 +3,7 @@
 use super::{GroupDecorationFitsTarget, has_directly};
 use crate::Rule;
 use crate::rules::annotations::MEMBERS_ONLY;
+use crate::rules::entry::stages;
 use crate::rules::prelude::*;
 use crate::rules::scopes;
 use crate::tables::{Decorations, Kinds, kinds};
@@ -158,9 +159,9 @@ pub(super) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>)
     let is_type = inst.op != Op::Variable && cx.is(inst.result, Flags::TYPE);
     let strays = own.kinds() & (kinds!(RelaxedPrecision).when(is_type) | SELECTIVE.without(taken_by(cx, inst)));
     if strays != Kinds::NONE {
-        return each_misplaced(cx, &{ *inst }, own, strays);
+        each_misplaced(cx, &{ *inst }, own, strays)?;
     }
-    let mut unusual = (own.kinds() & CONDITIONAL).without(usual_in(inst.ty.storage));
+    let mut unusual = (own.kinds() & CONDITIONAL).without(usual_in(inst.ty.storage) | strays);
     if inst.op == Op::Variable
         && unusual == kinds!(BuiltIn)
         && own.value(cx, Is::BuiltIn) != Some(BuiltIn::WorkgroupSize.0)
@@ -227,8 +228,11 @@ fn conditions<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, kind:
         }
         Is::FPFastMathMode | Is::NoContraction if cx.any_entry_point(Conditions::FAST_MATH_DEFAULT) => {
             // What stands outside all functions counts where it is used.
+            if cx.variable(inst.result).is_some() || cx.is(inst.result, Flags::TYPE) {
+                stages::bind(cx, inst.result);
+            }
             cx.mark(inst.result, Flags::WATCHED.when(cx.is_in(Place::MODULE)));
-            return fast_math(cx, inst.result, own);
+            return fast_math(cx, inst.result);
         }
         _ => return Ok(()),
     };
@@ -281,7 +285,8 @@ fn can_round(cx: &Context, inst: &Inst) -> bool {
     (inst.op == Op::FConvert || !cx.is_shader()) && (in_kernels || !cx.has(Capability::Kernel))
 }
 
-fn fast_math(cx: &Context, id: Id, own: Decorations) -> Check {
+pub(crate) fn fast_math(cx: &Context, id: Id) -> Check {
+    let own = cx.decorations(id);
     let is_fast = own.value(cx, Is::FPFastMathMode).is_some_and(|mode| FPFastMathMode(mode).has(FPFastMathMode::Fast));
     let is_excluded = is_fast || own.has(cx, Is::NoContraction);
     cx.forbid(Conditions::FAST_MATH_DEFAULT.when(is_excluded), &FastMathDefaultStands, [id])
@@ -306,7 +311,7 @@ pub(crate) fn used(cx: &Context, user: &Inst, traits: Traits, index: usize, id: 
             id
         );
     }
-    fast_math(cx, id, own)
+    fast_math(cx, id)
 }
 
 /// The Component decoration of a variable or a member of this type.

@@ -267,10 +267,10 @@ fn offsets(cx: &Context, &Variable { id, storage, data, .. }: &Variable) -> Chec
 
 fn workgroup(cx: &Context, variable: &Variable, tally: &mut Tally) -> Check {
     let is_struct = variable.data.op == Op::TypeStruct;
-    let is_block = is_struct && variable.data.decorations.has(cx, Decoration::Block);
+    let is_block = variable.data.is_block() || cx.is(variable.data.id, Flags::WRAPS_BLOCK);
     require!(
         cx,
-        is_block || cx.op_of(variable.id) == Op::Variable || !cx.is_shader(),
+        variable.data.is_block() || cx.op_of(variable.id) == Op::Variable || !cx.is_shader(),
         UntypedWorkgroupIsBlock,
         variable.id
     );

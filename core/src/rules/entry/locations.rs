@@ -93,7 +93,7 @@ pub(crate) fn runs(cx: &Context, model: ExecutionModel, variable: &Variable, mut
     let (id, own, ty) = (variable.id, variable.decorations, per_vertex_type(cx, model, variable));
     if own.has(cx, Decoration::BuiltIn)
         || ty.op == Op::TypeStruct && ty.holds.has(Holds::BUILT_IN)
-        || own.has(cx, Decoration::PerTaskNV)
+        || own.has(cx, Decoration::PerTaskNV) && Conditions::of(model).has(Conditions::TASK_NV | Conditions::MESH_NV)
     {
         return Ok(());
     }

@@ -223,7 +223,7 @@ pub(crate) fn id_operands(cx: &Context, inst: &Inst) -> Check {
     }
     for &id in inst.from(2) {
         let fits = match mode {
-            ExecutionMode::MaximumRegistersIdINTEL => cx.type_of(id).exists(),
+            ExecutionMode::MaximumRegistersIdINTEL => cx.type_of(id).is(Class::INT),
             ExecutionMode::OpacityMicromapIdKHR => cx.is_constant(id) && cx.type_of(id).is(Class::BOOL),
             _ => cx.is_constant(id),
         };

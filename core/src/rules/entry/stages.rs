@@ -2,6 +2,7 @@
 
 use crate::Rule;
 use crate::rules::builtins;
+use crate::rules::decorations::targets;
 use crate::rules::prelude::*;
 
 rules! {
@@ -65,11 +66,12 @@ pub(crate) fn pointer_type(cx: &Context, ty: &Type) {
     }
 }
 
-/// A function mentions a pointer type, a variable or a constant that not every entry point may use.
+/// A function mentions a type, a variable or a constant that not every entry point may use.
 #[cold]
 pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
     let ty = cx.arena.get(cx.def(id).ty);
     builtins::mentioned(cx, id)?;
+    targets::fast_math(cx, id)?;
     storage_limit(cx, ty.storage)
         .map_or(Ok(()), |(models, rule)| cx.only_in(models, rule, [id, ty.storage.0, models.0]))
 }

@@ -187,8 +187,8 @@ fn of_set<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: ExtSet, number: u32) -> Ch
         require!(cx, next.is_none_or(|next| next.quantity != Quantity::One), operands::OperandsComplete, inst.op);
         cx.mark(inst.result, Flags::NON_SEMANTIC);
         operands::ids(cx, inst, traits, 2)?;
-        if set == ExtSet::PRINTF && number == DEBUG_PRINTF {
-            return printf(cx, inst);
+        if set == ExtSet::PRINTF {
+            return printf(cx, inst, number);
         }
         let Some(set) = describes(set) else { return Ok(()) };
         return description(cx, inst, set, number);
@@ -220,9 +220,12 @@ fn mathematics(cx: &Context, inst: &Inst, row: &Signature) -> Check {
 const DEBUG_PRINTF: u32 = 1;
 
 #[cold]
-fn printf(cx: &Context, inst: &Inst) -> Check {
-    let Some(format) = inst.arg(2) else { fail!(cx, operands::OperandsComplete, inst.op) };
+fn printf(cx: &Context, inst: &Inst, number: u32) -> Check {
     require!(cx, inst.ty.op == Op::TypeVoid, descriptions::DescriptionIsVoid, inst.ty);
+    if number != DEBUG_PRINTF {
+        return Ok(());
+    }
+    let Some(format) = inst.arg(2) else { fail!(cx, operands::OperandsComplete, inst.op) };
     descriptions::defined_by(cx, format, Op::String)
 }
 
@@ -252,6 +255,10 @@ fn place(cx: &Context, inst: &Inst, set: ExtSet, number: u32) -> Check {
     let keeps_head = if set.is_non_semantic() { cx.is_in(Place::GRAPH) } else { set.is_debug_info() };
     if !keeps_head {
         layout::leave_head(cx);
+        // One that stands just before the first block comes before its variables too.
+        if seldom!(cx.is_in(Place::PARAMETERS)) && cx.body.parameters.get().is_empty() {
+            cx.place.set(Place::BETWEEN_BLOCKS);
+        }
     }
     Ok(())
 }

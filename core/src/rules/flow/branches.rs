@@ -28,7 +28,8 @@ pub(crate) fn label(cx: &Context, inst: &Inst) -> Check {
     let (first_function, earlier_words) = body.earlier_functions.get();
     let first = select_unpredictable(earlier_words == 0, second_start, first_function);
     body.earlier.set((first, inst.offset - first));
-    cx.place.set(if body.block.get() == 0 { Place::VARIABLES } else { Place::PHIS });
+    let first_head = select_unpredictable(cx.is_in(Place::PARAMETERS), Place::VARIABLES, Place::BODY);
+    cx.place.set(if body.block.get() == 0 { first_head } else { Place::PHIS });
     Ok(())
 }
 

@@ -146,7 +146,7 @@ pub(crate) fn texels<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     if access.has(Access::IMPLICIT) {
         needs_derivatives(cx, op)?;
     }
-    processing::ordinary_use(cx, op, id)
+    processing::ordinary_use(cx, inst, Some(fixed))
 }
 
 fn storage(cx: &Context, inst: &Inst, image: &Image, texel: &Type) -> Check {

@@ -25,12 +25,15 @@ fn comes_from(cx: &Context, id: Id, kind: Decoration, is_sampler: bool) -> bool 
     source.op == Op::Load && cx.is_decorated(pointer, kind)
 }
 
-/// The image operand of any other image instruction.
+/// Any other image instruction. `mask` is the index of its image operands' mask, the one word that is no id.
 #[inline(always)]
-pub(super) fn ordinary_use(cx: &Context, op: Op, id: Id) -> Check {
+pub(super) fn ordinary_use(cx: &Context, inst: &Inst, mask: Option<usize>) -> Check {
     if cx.has_extension(Extension::QCOM_image_processing) || cx.has_extension(Extension::QCOM_image_processing2) {
         cx.needs(Feature::Vendor)?;
-        require!(cx, !DECORATIONS.iter().any(|&kind| comes_from(cx, id, kind, false)), ProcessedTextureUser, id, op);
+        for (index, &id) in inst.operands.iter().enumerate() {
+            let is_processed = mask != Some(index) && DECORATIONS.iter().any(|&kind| comes_from(cx, id, kind, false));
+            require!(cx, !is_processed, ProcessedTextureUser, id, inst.op);
+        }
     }
     Ok(())
 }

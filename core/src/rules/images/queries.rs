@@ -55,5 +55,5 @@ pub(crate) fn query(cx: &Context, inst: &Inst) -> Check {
         let count = if image.dim == Dim::Cube { 2 } else { image.axes() } + image.arrayed;
         require!(cx, inst.ty.count == count, SizeCoversImage, inst.ty, count);
     }
-    processing::ordinary_use(cx, op, id)
+    processing::ordinary_use(cx, inst, None)
 }

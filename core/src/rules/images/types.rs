@@ -135,5 +135,5 @@ pub(crate) fn extract(cx: &Context, inst: &Inst) -> Check {
         inst.ty,
         id
     );
-    processing::ordinary_use(cx, inst.op, id)
+    processing::ordinary_use(cx, inst, None)
 }

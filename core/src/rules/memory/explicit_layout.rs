@@ -44,6 +44,9 @@ enum Rules {
 /// An offset or a stride that specialization decides.
 const UNKNOWN: u32 = u32::MAX;
 
+/// Where the message of OpAbortKHR goes, which is no storage class.
+pub(crate) const MESSAGES: StorageClass = Type::NONE.storage;
+
 /// What a member's decorations say of the matrices in it.
 #[derive(Clone, Copy, Default)]
 struct Matrices {
@@ -103,7 +106,7 @@ pub(crate) fn required<'a>(cx: &Context<'a>, storage: StorageClass, data: &Type<
     let rules = match storage {
         In::Workgroup if options.workgroup_scalar_block_layout => Rules::Scalar,
         In::Workgroup => Rules::Standard,
-        _ if options.scalar_block_layout => Rules::Scalar,
+        _ if options.scalar_block_layout || storage == MESSAGES => Rules::Scalar,
         In::Uniform if !is_old_style && !options.uniform_buffer_standard_layout => Rules::Extended,
         _ => Rules::Standard,
     };
