@@ -200,7 +200,7 @@ fn attempt<'s, 'a>(
     let Ok(cx) = &cx else { return found };
     cx.variables.logs_every_use.set(true);
     let mut work = || -> Check {
-        let values = Values::install(cx, Some(request.specialization).filter(|_| task == Task::Specialized))?;
+        let values = Values::install(cx, (task == Task::Specialized).then_some(request.specialization))?;
         let pass = crate::pass::run(cx);
         if cx.outcome(pass) != Outcome::Valid {
             found.may_rest_on_values = values.were_seen();

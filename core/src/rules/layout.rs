@@ -49,7 +49,7 @@ pub(crate) fn advance(cx: &Context, op: Op, places: Place) -> Check {
     if later == 0 {
         return rare!(cx, misplaced(cx, op, places));
     }
-    let next = later & later.wrapping_neg();
+    let next = later.isolate_lowest_one();
     let passed = Place(next - current) & cx.unsettled.get();
     if seldom!(passed != Place::NONE) {
         cx.leave_quick()?;

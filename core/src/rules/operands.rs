@@ -280,7 +280,7 @@ fn flags<'w, const OUTER: bool>(
 ) -> Check<&'w [u32]> {
     let mut reader = Reader { cx, inst, traits, words };
     while mask != 0 {
-        reader.enumerant::<OUTER>(kind, mask & mask.wrapping_neg())?;
+        reader.enumerant::<OUTER>(kind, mask.isolate_lowest_one())?;
         mask &= mask - 1;
     }
     Ok(reader.words)

@@ -135,7 +135,7 @@ impl Description<'_, '_> {
     #[inline(never)]
     pub fn check(&self, row: &Row) -> Check {
         let (mut expected, mut rest) = (row.fixed, self.inst.operands);
-        let mut last = Some(core::slice::from_ref(&row.last)).filter(|_| row.repeated.is_empty());
+        let mut last = row.repeated.is_empty().then_some(core::slice::from_ref(&row.last));
         while let &[id, ref after @ ..] = rest {
             let Some((&expect, later)) = expected.split_first() else {
                 expected = match last.take() {

@@ -53,7 +53,7 @@ fn each(cx: &Context, inst: &Inst, access: Access, image: &Image, mask: Mask) ->
     let (mut ids, mut left) = (inst.from(1).iter().copied(), mask.0);
     let mut next = || ids.next().unwrap_or_default();
     while left != 0 {
-        let bit = Mask(left & left.wrapping_neg());
+        let bit = Mask(left.isolate_lowest_one());
         left ^= bit.0;
         let fits = match bit {
             Mask::Bias => access.has(Access::IMPLICIT) || gathers_levels,
