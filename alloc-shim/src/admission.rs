@@ -106,7 +106,7 @@ fn names(module: &[u8], view: &admission::Reflection) -> HashMap<u32, String> {
             (Op::Name, [_, id, text @ ..]) => {
                 if let Some(name) = names.get_mut(&word(*id)) {
                     let bytes = text.iter().flat_map(|&bytes| word(bytes).to_le_bytes()).take_while(|&byte| byte != 0);
-                    *name = String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into();
+                    *name = String::from_utf8_lossy_owned(bytes.collect());
                 }
             }
             _ => {}

@@ -68,7 +68,7 @@ pub fn list(format: Format) -> io::Result<Status> {
     let width = rules().map(|(_, rule)| rule.name().len()).max().unwrap_or_default();
     let line = |(topic, rule): (&str, &Rule)| match format {
         Format::Text => {
-            let vuid = rule.vuid().map(|vuid| format!("[{vuid}] ")).unwrap_or_default();
+            let vuid = rule.vuid().map_or_default(|vuid| format!("[{vuid}] "));
             let stricter = if rule.is_stricter() { " (stricter than spirv-val)" } else { "" };
             format!("{:width$}  {vuid}{}{stricter}\n", rule.name(), rule.message())
         }

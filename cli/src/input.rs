@@ -94,7 +94,7 @@ fn hex_token(token: &str, width: usize, bytes: &mut Vec<u8>) -> Option<()> {
 }
 
 fn prefixed_digits(token: &str) -> Option<&str> {
-    Some(token.strip_prefix('0').unwrap_or(token).strip_prefix(['x', 'X'])?.trim_end_matches(['u', 'U']))
+    Some(token.trim_prefix('0').strip_prefix(['x', 'X'])?.trim_end_matches(['u', 'U']))
 }
 
 /// The bytes of a hex dump, bare or as a C array, if the text starts as one. Words come out big-endian.

@@ -139,7 +139,7 @@ pub unsafe extern "C" fn spvgate_message(
             // SAFETY: the caller vouches for the pointer.
             unsafe { pointers::checked(length)?.write(needed) };
         }
-        rendered.and(if needed < buffer_size { Ok(()) } else { Err(SPVGATE_ERROR_TRUNCATED) })
+        rendered.and((needed < buffer_size).ok_or(SPVGATE_ERROR_TRUNCATED))
     };
     write().into()
 }

@@ -16,8 +16,8 @@ fn cell(text: &str) -> String {
 }
 
 fn row(rule: &Rule) -> String {
-    let vuid = rule.vuid().map(cell).unwrap_or_default();
-    let stricter = rule.clause().map(|clause| format!(" **Stricter:** {}.", cell(clause))).unwrap_or_default();
+    let vuid = rule.vuid().map_or_default(cell);
+    let stricter = rule.clause().map_or_default(|clause| format!(" **Stricter:** {}.", cell(clause)));
     format!("| `{}` | {}.{stricter} | {vuid} |\n", rule.name(), cell(rule.message()))
 }
 
@@ -49,7 +49,7 @@ fn differences() -> Result<String> {
     let written = std::fs::read_to_string(crate::root().join(DIFFERENCES))?;
     let (kept, _) = written.split_once(MARKER).with_context(|| format!("{DIFFERENCES} lacks `{MARKER}`"))?;
     let row = |rule: &Rule| {
-        let vuid = rule.vuid().map(|vuid| format!("; {}", cell(vuid))).unwrap_or_default();
+        let vuid = rule.vuid().map_or_default(|vuid| format!("; {}", cell(vuid)));
         Some(format!("| `{}` | {}. | {}{vuid} |\n", rule.name(), cell(rule.message()), cell(rule.clause()?)))
     };
     let rows: String = spvgate::rules().filter_map(row).collect();

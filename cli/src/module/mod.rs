@@ -34,7 +34,7 @@ pub fn words(bytes: &[u8]) -> Vec<u32> {
     let chunks = bytes.as_chunks().0;
     let orders = [u32::from_le_bytes, u32::from_be_bytes];
     let order = orders.into_iter().find(|order| chunks.first().is_some_and(|&first| order(first) == MAGIC));
-    order.map(|order| chunks.iter().copied().map(order).collect()).unwrap_or_default()
+    order.map_or_default(|order| chunks.iter().copied().map(order).collect())
 }
 
 /// The instructions, up to the first that is cut.
@@ -79,7 +79,7 @@ impl Instruction<'_> {
 
     /// The string that starts at this operand word, cut to a length that can be shown. It is not escaped.
     pub fn label(&self, index: usize) -> String {
-        String::from_utf8_lossy(&self.bytes(index).take(256).collect::<Vec<_>>()).into_owned()
+        String::from_utf8_lossy_owned(self.bytes(index).take(256).collect())
     }
 }
 

@@ -69,10 +69,9 @@ pub fn error(message: &str) -> String {
 
 pub fn printout(checked: &Checked, arguments: &Arguments) -> Printout {
     let (stdout, stderr) = match arguments.format {
-        Format::Text => (
-            reflected(checked).unwrap_or_default(),
-            text(checked, arguments).map(|text| text + "\n\n").unwrap_or_default(),
-        ),
+        Format::Text => {
+            (reflected(checked).unwrap_or_default(), text(checked, arguments).map_or_default(|text| text + "\n\n"))
+        }
         Format::Json => {
             (serde_json::to_string(&record(checked, arguments)).expect("a record is plain data") + "\n", String::new())
         }
@@ -118,11 +117,7 @@ fn record<'r>(Checked { path, finding }: &'r Checked, arguments: &Arguments) -> 
                     let cause = causes::likely(bytes, &crate::module::words(bytes), arguments.options.env);
                     (
                         "invalid",
-                        Some(format!(
-                            "{}{}",
-                            found.message(),
-                            cause.map(|cause| format!("; {cause}")).unwrap_or_default()
-                        )),
+                        Some(format!("{}{}", found.message(), cause.map_or_default(|cause| format!("; {cause}")))),
                     )
                 }
             }

@@ -10,7 +10,7 @@ pub(crate) struct Column<'t, T>(pub &'t [Cell<T>]);
 impl<T: Copy + Default> Column<'_, T> {
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn get(self, index: u32) -> T {
-        unlikely_none(self.0.get(index as usize)).map(Cell::get).unwrap_or_default()
+        unlikely_none(self.0.get(index as usize)).map_or_default(Cell::get)
     }
 
     #[cfg_attr(feature = "fast", inline(always))]
@@ -22,7 +22,7 @@ impl<T: Copy + Default> Column<'_, T> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn replace(self, index: u32, value: T) -> T {
-        self.0.get(index as usize).map(|cell| cell.replace(value)).unwrap_or_default()
+        self.0.get(index as usize).map_or_default(|cell| cell.replace(value))
     }
 
     #[cfg_attr(feature = "fast", inline(always))]

@@ -81,6 +81,7 @@ pub(crate) fn integer(cx: &Context, inst: &Inst) -> Check {
 
 #[cold]
 fn integer_dimensions(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Tensors)?;
     inst.operands.iter().try_for_each(|&id| {
         let check = || matching::dimensions(cx, inst, cx.type_of(id), Change::Nothing);
         if is_loose(inst, cx.type_of(id)) { cx.as_stricter(&IntegerMatricesMatch, [id], check) } else { check() }

@@ -104,7 +104,7 @@ impl Kinds {
     pub fn iter(self) -> impl Iterator<Item = Decoration> {
         let mut left = self.without(Self::IRREGULAR).0 & ((1 << EXACT) - 1);
         core::iter::from_fn(move || {
-            let bit = (left != 0).then(|| left.trailing_zeros())?;
+            let bit = left.lowest_one()?;
             left &= left - 1;
             Some(TRACKED.get(bit.wrapping_sub(CORE) as usize).copied().unwrap_or(Decoration(bit)))
         })

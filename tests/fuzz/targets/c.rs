@@ -61,7 +61,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             // SAFETY: both fields are C strings.
             let [rule, vuid] = [report.rule, report.vuid.as_ptr()].map(|field| unsafe { CStr::from_ptr(field) });
             assert_eq!((rule.to_str(), report.word_offset), (Ok(diagnostic.rule.name()), diagnostic.offset));
-            assert_eq!(vuid.to_string_lossy(), diagnostic.vuid().map(|vuid| vuid.to_string()).unwrap_or_default());
+            assert_eq!(vuid.to_string_lossy(), diagnostic.vuid().map_or_default(|vuid| vuid.to_string()));
             assert_eq!(text, diagnostic.to_string().as_bytes());
         }
     }

@@ -21,7 +21,7 @@ pub fn complaints(device: &Device, twin: &Twin, asked: &Asked) -> Result<Vec<Str
     let reflect = |request| Validator::new().admit(bytemuck::cast_slice(&twin.module.words), &request);
     let mut open = request;
     open.defer_specialization = true;
-    let mut entries = reflect(request).or_else(|_| reflect(open)).map(|found| found.entry_points).unwrap_or_default();
+    let mut entries = reflect(request).or_else(|_| reflect(open)).map_or_default(|found| found.entry_points);
     if let Some(name) = &asked.entry_point {
         entries.sort_by_key(|entry| entry.name != *name);
         entries[0].name.clone_from(name);

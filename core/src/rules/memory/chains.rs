@@ -127,7 +127,7 @@ fn typed<'a>(cx: &Context<'a>, inst: &Inst<'a>, indexes: &[Id]) -> Check {
     let selected = walk(cx, base.element(), indexes, result.storage)?;
     require!(cx, selected == result.element(), ChainEndsAtPointee, result, selected);
     if result.storage == In::PhysicalStorageBuffer {
-        rare!(cx, pointers::address_derived(cx, inst));
+        rare!(cx, pointers::address_derived(cx, inst)?);
     }
     Ok(())
 }

@@ -133,7 +133,8 @@ pub(crate) fn address_made<'a>(cx: &Context<'a>, op: Op, ty: &Type<'a>) -> Check
 
 /// Watches an access chain into PhysicalStorageBuffer if it leads into a matrix, whose stride no type carries.
 #[inline(never)]
-pub(crate) fn address_derived<'a>(cx: &Context<'a>, inst: &Inst<'a>) {
+pub(crate) fn address_derived<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    cx.needs(Feature::Pointers)?;
     let (base, data, _) = chains::parts(cx, inst);
     let is_inherited =
         cx.is(base, Flags::WATCHED) && among!(cx.op_of(base), AccessChain | InBoundsAccessChain | PtrAccessChain);
@@ -143,6 +144,7 @@ pub(crate) fn address_derived<'a>(cx: &Context<'a>, inst: &Inst<'a>) {
     {
         cx.mark(inst.result, Flags::WATCHED);
     }
+    Ok(())
 }
 
 /// A use of a watched access chain, as the operand at `index`.
