@@ -1,5 +1,6 @@
 //! Primitives, undefined values, clocks, interlocks, helper invocations, hints and aborts.
 
+use super::entry::stages;
 use super::flow::branches;
 use super::memory::explicit_layout;
 use super::prelude::*;
@@ -32,6 +33,9 @@ signatures! { row(Op) {
 
 pub(crate) fn undefined(cx: &Context, inst: &Inst) -> Check {
     require!(cx, !inst.ty.is(Class::VOID), UndefinedValueIsNotVoid, inst.op);
+    if seldom!(inst.ty.reaches.has(Holds::BUILT_IN)) && cx.is_in(Place::GLOBALS) && inst.ty.is(Class::POINTER) {
+        rare!(cx, stages::bind(cx, inst.result));
+    }
     Ok(())
 }
 

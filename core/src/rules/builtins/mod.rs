@@ -277,8 +277,9 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
         cx.needs(Feature::Graphics)?;
         let is_arrayed = site.owner.is_none() && site.ty.op == Op::TypeArray && fits(cx, row, site.ty.element());
         // Outside mesh shaders, a use of these needs the right type even where no entry point reaches it.
-        let is_judged = row.arrayed_in == Conditions::ALL_MODELS && !cx.any_entry_point(Conditions::MESH_EXT);
-        if is_judged && !is_arrayed && cx.is_in(Place::FUNCTION) {
+        let is_judged = row.per_primitive.is_some() && !cx.any_entry_point(Conditions::MESH_EXT);
+        let is_misshapen = typed_in.without(row.arrayed_in.when(is_arrayed)) != Conditions::NONE;
+        if is_judged && is_misshapen && cx.is_in(Place::FUNCTION) {
             cx.broken(type_rule(row), site.args(row.class.0, type_vuid))?;
         }
         forbid(typed_in.without(row.arrayed_in.when(is_arrayed)), type_rule(row), site.args(row.class.0, type_vuid))?;

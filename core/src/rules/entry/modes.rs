@@ -225,7 +225,7 @@ pub(crate) fn id_operands(cx: &Context, inst: &Inst) -> Check {
         let fits = match mode {
             ExecutionMode::MaximumRegistersIdINTEL => cx.type_of(id).is(Class::INT),
             ExecutionMode::OpacityMicromapIdKHR => cx.is_constant(id) && cx.type_of(id).is(Class::BOOL),
-            _ => cx.is_constant(id),
+            _ => cx.is_constant(id) && !cx.is(id, Flags::LOGICAL_POINTER),
         };
         require!(cx, fits, ModeOperandIsConstant, id, mode);
         require!(cx, mode != ExecutionMode::LocalSizeId || cx.type_of(id).is(Class::INT), LocalSizeIsInteger, id);
