@@ -228,7 +228,7 @@ fn conditions<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, kind:
         }
         Is::FPFastMathMode | Is::NoContraction if cx.any_entry_point(Conditions::FAST_MATH_DEFAULT) => {
             // What stands outside all functions counts where it is used.
-            if cx.variable(inst.result).is_some() || cx.is(inst.result, Flags::TYPE) {
+            if cx.variable(inst.result).is_some() {
                 stages::bind(cx, inst.result);
             }
             cx.mark(inst.result, Flags::WATCHED.when(cx.is_in(Place::MODULE)));
@@ -289,7 +289,10 @@ pub(crate) fn fast_math(cx: &Context, id: Id) -> Check {
     let own = cx.decorations(id);
     let is_fast = own.value(cx, Is::FPFastMathMode).is_some_and(|mode| FPFastMathMode(mode).has(FPFastMathMode::Fast));
     let is_excluded = is_fast || own.has(cx, Is::NoContraction);
-    cx.forbid(Conditions::FAST_MATH_DEFAULT.when(is_excluded), &FastMathDefaultStands, [id])
+    let forbidden = Conditions::FAST_MATH_DEFAULT.when(is_excluded);
+    // No type can have these, so its uses need no watching.
+    require!(cx, !(cx.any_entry_point(forbidden) && cx.is(id, Flags::TYPE)), FastMathDefaultStands, id);
+    cx.forbid(forbidden, &FastMathDefaultStands, [id])
 }
 
 /// A use of a decorated and watched result, as the operand at `index`.

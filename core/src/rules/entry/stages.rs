@@ -66,7 +66,7 @@ pub(crate) fn pointer_type(cx: &Context, ty: &Type) {
     }
 }
 
-/// A function mentions a type, a variable or a constant that not every entry point may use.
+/// A function mentions a pointer type, a variable or a constant that not every entry point may use.
 #[cold]
 pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
     let ty = cx.arena.get(cx.def(id).ty);
