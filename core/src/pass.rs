@@ -51,6 +51,7 @@ fn first_sections(cx: &Context) -> Check<usize> {
             ExecutionMode in MODES,
             Source | SourceExtension | String in SOURCES,
             Name | MemberName in NAMES,
+            ModuleProcessed in PROCESSES,
             Decorate | MemberDecorate in ANNOTATIONS
         );
     }

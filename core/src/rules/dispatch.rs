@@ -77,7 +77,10 @@ macro_rules! copies {
             pub(crate) static TABLE: Handlers = {
                 let mut handlers: Handlers = [|_, _, _| Next::Generic; _];
                 $($(
-                    handlers[Op::$first.0 as usize] = $first;
+                    // The pass calls the copy of a higher opcode by its name.
+                    if (Op::$first.0 as usize) < handlers.len() {
+                        handlers[Op::$first.0 as usize] = $first;
+                    }
                     $(handlers[Op::$more.0 as usize] = $first;)*
                 )*)*
                 handlers
@@ -195,6 +198,7 @@ dispatch! {
         SourceExtension => row_only,
         String => row_only,
         MemberName => debug::member_name,
+        ModuleProcessed => row_only,
         DecorationGroup => row_only,
 
         TypeArray => types::array,

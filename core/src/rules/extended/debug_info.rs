@@ -88,6 +88,22 @@ pub(super) fn instruction(description: &Description, kind: Debug) -> Check {
     if kind == Debug::DebugLine {
         return line(cx, inst.args());
     }
+    macro_rules! with_copies {
+        ($($name:ident)*) => {
+            match kind {
+                $(Debug::$name if cfg!(feature = "fast") && set == Kind::ShaderDebug => {
+                    let Some(row) = row(Debug::$name, true) else { return Ok(()) };
+                    return description.check_known(row);
+                })*
+                _ => {}
+            }
+        };
+    }
+    // The commonest of those that have nothing but a row.
+    with_copies!(
+        DebugScope DebugDeclare DebugLocalVariable DebugGlobalVariable DebugFunction DebugTypeBasic DebugTypePointer
+        DebugTypeVector DebugTypeComposite DebugTypeMember
+    );
     let Some(row) = row(kind, set == Kind::ShaderDebug) else { return Ok(()) };
     description.check(row)?;
     match kind {

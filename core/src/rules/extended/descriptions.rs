@@ -1,6 +1,7 @@
 //! What an operand of a debug or reflection instruction may be, and the one function that checks rows of those.
 
 use super::{set_of, source};
+use crate::decode::from;
 use crate::rules::prelude::*;
 use ShaderDebug as Debug;
 
@@ -132,9 +133,33 @@ impl Description<'_, '_> {
         Ok(())
     }
 
-    #[inline(never)]
+    /// [`Self::check`], for a row that is known at compile time. No jump then depends on what is expected.
+    #[inline(always)]
+    pub fn check_known(&self, row: &Row) -> Check {
+        let operands = self.inst.operands;
+        if seldom!(operands.len() < row.fixed.len()) {
+            return self.check(row);
+        }
+        macro_rules! spell {
+            ($($index:literal)*) => {{
+                $(if let (Some(&expect), &[id, ref after @ ..]) = (row.fixed.get($index), from(operands, $index)) {
+                    self.operand(expect, id, after)?;
+                })*
+                row.fixed.len().min([$($index),*].len())
+            }};
+        }
+        let done = spell!(0 1 2 3 4 5 6 7 8);
+        if operands.len() == done { Ok(()) } else { self.check_from(row, done) }
+    }
+
+    #[inline(always)]
     pub fn check(&self, row: &Row) -> Check {
-        let (mut expected, mut rest) = (row.fixed, self.inst.operands);
+        self.check_from(row, 0)
+    }
+
+    #[inline(never)]
+    fn check_from(&self, row: &Row, start: usize) -> Check {
+        let (mut expected, mut rest) = (row.fixed.get(start..).unwrap_or_default(), from(self.inst.operands, start));
         let mut last = row.repeated.is_empty().then_some(core::slice::from_ref(&row.last));
         while let &[id, ref after @ ..] = rest {
             let Some((&expect, later)) = expected.split_first() else {
@@ -237,6 +262,7 @@ impl Description<'_, '_> {
         Ok(())
     }
 
+    #[cfg_attr(feature = "fast", inline(always))]
     fn is_type(&self, id: Id, may_be_parameter: bool) -> bool {
         debug_kind(self.cx, id).is_some_and(|kind| match kind {
             Debug::DebugInfoNone => true,
