@@ -134,7 +134,7 @@ impl Description<'_, '_> {
     }
 
     /// [`Self::check`], for a row that is known at compile time. No jump then depends on what is expected.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn check_known(&self, row: &Row) -> Check {
         let operands = self.inst.operands;
         if seldom!(operands.len() < row.fixed.len()) {
@@ -202,7 +202,8 @@ impl Description<'_, '_> {
         Ok(())
     }
 
-    #[inline(always)]
+    // A debug build would fold nothing away from each of its copies.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn operand(&self, expect: Expect, id: Id, after: &[u32]) -> Check {
         let cx = self.cx;
         let is_none = || debug_kind(cx, id) == Some(Debug::DebugInfoNone);
