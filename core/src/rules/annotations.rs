@@ -1,5 +1,6 @@
 //! Annotation instructions, which apply decorations. `decorations` judges each target where it is defined.
 
+use super::entry::points;
 use super::prelude::*;
 use super::{decorations, definitions, gates, operands, signature};
 use crate::tables::{Decorations, GROUP, Kinds, kinds};
@@ -220,14 +221,17 @@ pub(crate) fn at_end<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 
 fn id_operands(cx: &Context, inst: &Inst) -> Check {
     let (target, _, kind, params) = parts(inst);
+    if !takes_ids(kind) {
+        return Ok(());
+    }
     let is_id_form = among!(inst.op, DecorateId | MemberDecorateIdEXT);
-    for &id in params.iter().filter(|_| takes_ids(kind)) {
+    for &id in params {
         require!(cx, !is_id_form || cx.def(id).offset < cx.def(target).offset, DecorationOperandFirst, id, target);
         let is_suitable = match kind {
             Decoration::AliasScopeINTEL | Decoration::NoAliasINTEL => cx.op_of(id) == Op::AliasScopeListDeclINTEL,
             Decoration::NodeSharesPayloadLimitsWithAMDX => cx.op_of(id) == Op::TypeNodePayloadArrayAMDX,
             Decoration::PayloadNodeNameAMDX => among!(cx.op_of(id), ConstantStringAMDX | SpecConstantStringAMDX),
-            Decoration::ConditionalINTEL => cx.is_spec_constant(id) && cx.type_of(id).is(Class::BOOL),
+            Decoration::ConditionalINTEL => points::is_condition(cx, id),
             Decoration::CounterBuffer => among!(cx.op_of(id), Variable | UntypedVariableKHR),
             _ => cx.is_constant(id) && cx.type_of(id).is(Class::INT),
         };

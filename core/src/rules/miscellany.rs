@@ -69,9 +69,9 @@ pub(crate) fn abort<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let ty = cx.ty(id);
     let matches = ty.exists() && matching::logically(cx, cx.type_of(message), ty)?;
     require!(cx, matches, AbortMessageMatches, message, id);
-    let is_physical = matches!(cx.addressing(), AddressingModel::Physical32 | AddressingModel::Physical64);
     let hidden = Holds::BOOL | Holds::OPAQUE | Holds::KERNEL_OPAQUE | Holds::DESCRIPTOR | Holds::COOP_MATRIX;
-    require!(cx, !ty.holds.has(hidden | Holds::LOGICAL_POINTER.when(!is_physical)), AbortMessageIsConcrete, id);
+    let logical = Holds::LOGICAL_POINTER.when(cx.has_logical_pointers());
+    require!(cx, !ty.holds.has(hidden | logical), AbortMessageIsConcrete, id);
     explicit_layout::required(cx, explicit_layout::MESSAGES, ty)?;
     branches::exit(cx, inst)
 }

@@ -217,7 +217,6 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
             _ => {}
         }
         if seldom!(member.holds.has(Holds::BLOCK)) {
-            cx.leave_quick()?;
             require!(cx, !ty.is_block(), BlockIsOutermost, id);
             cx.mark(ty.id, Flags::WRAPS_BLOCK.when(member.is_block() || cx.is(id, Flags::WRAPS_BLOCK)));
         }

@@ -276,13 +276,14 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
     if row.arrayed_in != Conditions::NONE && !fits(cx, row, site.ty) {
         cx.needs(Feature::Graphics)?;
         let is_arrayed = site.owner.is_none() && site.ty.op == Op::TypeArray && fits(cx, row, site.ty.element());
+        let (misshapen_in, args) =
+            (typed_in.without(row.arrayed_in.when(is_arrayed)), site.args(row.class.0, type_vuid));
         // Outside mesh shaders, a use of these needs the right type even where no entry point reaches it.
         let is_judged = row.per_primitive.is_some() && !cx.any_entry_point(Conditions::MESH_EXT);
-        let is_misshapen = typed_in.without(row.arrayed_in.when(is_arrayed)) != Conditions::NONE;
-        if is_judged && is_misshapen && cx.is_in(Place::FUNCTION) {
-            cx.broken(type_rule(row), site.args(row.class.0, type_vuid))?;
+        if is_judged && misshapen_in != Conditions::NONE && cx.is_in(Place::FUNCTION) {
+            cx.broken(type_rule(row), args)?;
         }
-        forbid(typed_in.without(row.arrayed_in.when(is_arrayed)), type_rule(row), site.args(row.class.0, type_vuid))?;
+        forbid(misshapen_in, type_rule(row), args)?;
     }
 
     let (rule, args) = if row.is_stricter {

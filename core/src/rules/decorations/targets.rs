@@ -232,7 +232,7 @@ fn conditions<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, kind:
                 stages::bind(cx, inst.result);
             }
             cx.mark(inst.result, Flags::WATCHED.when(cx.is_in(Place::MODULE)));
-            return fast_math(cx, inst.result);
+            return fast_math(cx, inst.result, own);
         }
         _ => return Ok(()),
     };
@@ -285,8 +285,7 @@ fn can_round(cx: &Context, inst: &Inst) -> bool {
     (inst.op == Op::FConvert || !cx.is_shader()) && (in_kernels || !cx.has(Capability::Kernel))
 }
 
-pub(crate) fn fast_math(cx: &Context, id: Id) -> Check {
-    let own = cx.decorations(id);
+pub(crate) fn fast_math(cx: &Context, id: Id, own: Decorations) -> Check {
     let is_fast = own.value(cx, Is::FPFastMathMode).is_some_and(|mode| FPFastMathMode(mode).has(FPFastMathMode::Fast));
     let is_excluded = is_fast || own.has(cx, Is::NoContraction);
     let forbidden = Conditions::FAST_MATH_DEFAULT.when(is_excluded);
@@ -314,7 +313,7 @@ pub(crate) fn used(cx: &Context, user: &Inst, traits: Traits, index: usize, id: 
             id
         );
     }
-    fast_math(cx, id)
+    fast_math(cx, id, own)
 }
 
 /// The Component decoration of a variable or a member of this type.

@@ -52,11 +52,16 @@ pub(crate) fn conditional(cx: &Context, inst: &Inst) -> Check {
     cx.check_at_end()
 }
 
+/// Whether the id can choose between function variants.
+pub(crate) fn is_condition(cx: &Context, id: Id) -> bool {
+    cx.is_spec_constant(id) && cx.type_of(id).is(Class::BOOL)
+}
+
 pub(crate) fn condition(cx: &Context, inst: &Inst) -> Check {
     cx.needs(Feature::Vendor)?;
     let [id] = inst.args();
     require!(cx, cx.op_of(id) != Op::TypeFunction, uses::FunctionTypeUsedByFunction, id, inst.op);
-    require!(cx, cx.is_spec_constant(id) && cx.type_of(id).is(Class::BOOL), ConditionIsSpecialized, id);
+    require!(cx, is_condition(cx, id), ConditionIsSpecialized, id);
     Ok(())
 }
 

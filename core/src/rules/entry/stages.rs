@@ -71,7 +71,7 @@ pub(crate) fn pointer_type(cx: &Context, ty: &Type) {
 pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
     let ty = cx.arena.get(cx.def(id).ty);
     builtins::mentioned(cx, id)?;
-    targets::fast_math(cx, id)?;
+    targets::fast_math(cx, id, cx.decorations(id))?;
     storage_limit(cx, ty.storage)
         .map_or(Ok(()), |(models, rule)| cx.only_in(models, rule, [id, ty.storage.0, models.0]))
 }
