@@ -266,6 +266,15 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
             site.owner.is_some_and(|owner| owner.decorations.has(cx, Decoration::Block))
         };
         forbid(mesh.when(!(is_shaped && ty.unarrayed().is(class))), &MeshBuiltInType, site.args(class.0, type_vuid))?;
+        if !ty.unarrayed().is(row.class) {
+            let is_overlooked = class == Class::BOOL || ty.unarrayed().is(class);
+            let (rule, args) = (if is_overlooked { &VendorBuiltIn } else { &MeshBuiltInType }, vendor(type_vuid));
+            forbid(mesh, rule, args)?;
+            // These suit no stage, so they are wrong even where no entry point reaches their use.
+            if cx.is_in(Place::FUNCTION) && cx.any_entry_point(mesh) {
+                cx.broken(rule, args)?;
+            }
+        }
         forbid(
             mesh.when(!site.is_decorated(cx, Decoration::PerPrimitiveEXT)),
             &MeshBuiltInIsPerPrimitive,
