@@ -28,6 +28,7 @@ rules! {
     VectorDoesNotStraddle: "in {id}, part {n} is or holds a vector that improperly straddles a 16-byte boundary";
     SamplerOffsetIsAligned ["VUID-RuntimeSpirv-samplerDescriptorAlignment-11476"]: "in {id}, sampler member {n} is at offset {n}, which is not a multiple of {n}";
     ImageOffsetIsAligned ["VUID-RuntimeSpirv-imageDescriptorAlignment-11477"]: "in {id}, image member {n} is at offset {n}, which is not a multiple of {n}";
+    BooleanHasNoLayout stricter("SPIR-V 3.3.6, OpTypeBool"): "{id} is or holds a Boolean, which has no size or layout in {StorageClass}";
     HugePartIsLast stricter("Vulkan, Offset and Stride Assignment"): "in {id}, a part runs past 4 GiB and overlaps the next";
     ShaderRecordIsLaidOut stricter("Vulkan, Offset and Stride Assignment"): "shader record {id} lacks an offset or a stride, or has one that is misaligned or overlaps";
 }
@@ -99,6 +100,11 @@ fn descriptor<'t, 'a>(cx: &Context, data: &'t Type<'a>) -> Check<&'t Type<'a>> {
 #[inline(never)]
 pub(crate) fn required<'a>(cx: &Context<'a>, storage: StorageClass, data: &Type<'a>) -> Check {
     let options = cx.options;
+    if seldom!(data.holds.has(Holds::BOOL)) {
+        let is_buffer =
+            matches!(storage, In::PhysicalStorageBuffer | In::StorageBuffer | In::Uniform | In::PushConstant);
+        require!(cx, !is_buffer, BooleanHasNoLayout, data, storage);
+    }
     if !cx.is_vulkan() || options.skip_block_layout || !(data.is_array() || data.op == Op::TypeStruct) {
         return Ok(());
     }
@@ -242,7 +248,7 @@ impl<'a> Measurer<'_, 'a> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn vector(&self, ty: &Type, count: u32) -> Measure<'a> {
-        // A Boolean has no size, and is refused where its variable is declared.
+        // A Boolean has no size, and has a rule of its own.
         let bytes = ty.width / 8;
         let alignment = bytes.max(ty.is(Class::OF_BOOL).into());
         let aligned_count = if self.rules == Rules::Scalar {
@@ -398,7 +404,8 @@ impl<'a> Measurer<'_, 'a> {
             let mut part = self.part(member, matrices)?;
             if self.is_relaxed && member.is(Class::VECTOR) {
                 part.alignment = self.vector(member, 1).alignment;
-                part.starts = u16::MAX >> (part.size.clamp(1, 16) - 1);
+                // As in spirv-val, Booleans take no room, and so end before they start.
+                part.starts = if member.is(Class::OF_BOOL) { !1 } else { u16::MAX >> (part.size.clamp(1, 16) - 1) };
             }
             measure.alignment = self.extended(measure.alignment.max(part.alignment));
             if seldom!(offset == UNKNOWN) {
