@@ -4,7 +4,7 @@
 //! Any other graph takes Lengauer and Tarjan's algorithm, in O(E log B).
 
 use super::graph::{Graph, NONE};
-use crate::arena::{self, Check, Column, Stack, Temp};
+use crate::arena::{self, Check, Column, Stack, Temp, unlikely_none};
 use core::cell::Cell;
 
 /// Which edges a walk follows.
@@ -192,16 +192,19 @@ impl<'t> Tree<'t> {
     #[cfg_attr(feature = "fast", inline(always))]
     fn number(&self, order: &[u32]) {
         let below_root = order.get(1..).unwrap_or_default();
+        let with_parent = |block: u32| {
+            let own = unlikely_none(self.places.0.get(block as usize))?;
+            Some((own, unlikely_none(self.places.0.get(own.get().parent as usize))?))
+        };
         // First `enter` is the offset within the parent's interval.
         for &block in below_root.iter().rev() {
-            let own = self.places.get(block);
-            let parent = self.places.get(own.parent);
-            self.places.set(block, Place { enter: parent.size, ..own });
-            self.places.set(own.parent, Place { size: parent.size + own.size, ..parent });
+            let Some((own, parent)) = with_parent(block) else { continue };
+            own.update(|own| Place { enter: parent.get().size, ..own });
+            parent.update(|parent| Place { size: parent.size + own.get().size, ..parent });
         }
         for &block in below_root {
-            let own = self.places.get(block);
-            self.places.set(block, Place { enter: own.enter + self.rank(own.parent), ..own });
+            let Some((own, parent)) = with_parent(block) else { continue };
+            own.update(|own| Place { enter: own.enter + parent.get().enter, ..own });
         }
     }
 
