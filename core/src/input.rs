@@ -19,8 +19,8 @@ pub const MAX_MODULE_BYTES: usize = 1 << 26;
 pub const fn scratch_bound(module_bytes: usize) -> usize {
     // The most bytes that one word can cost on a 64-bit machine, where a list takes up to four times its contents:
     //
-    // Any word                  8   a copy in native form, and buckets for sparse ids; or 20 with dense ids, whose
-    //                               records then cost nothing more (a sparse one takes 40)
+    // Any word                 12   a copy in native form, and an index of sparse ids; or 20 with dense ids, whose
+    //                               records then cost nothing more (a sparse one takes up to 40)
     // The dearest of these    195   a one-member struct: its type, shape, pairing, and measures under three layouts
     //                         136   a pointer parameter: four nodes and two edges of the variable-pointer graph
     //                         112   a call's argument: a distant use and two such edges
@@ -30,7 +30,7 @@ pub const fn scratch_bound(module_bytes: usize) -> usize {
     // `spend_on_scratch`       16   for free: restrictions, carried globals, and runs of locations or captures
     //                           4   and 64 KiB in all, out of the work budget, at 16 steps or more for a byte
     //
-    // The context, the first room of each list and up to 640 dense ids come to under 16 KiB.
+    // The context, the first room of each list and up to 640 dense ids or 2,048 indexed ones come to under 16 KiB.
     let bytes = if module_bytes < MAX_MODULE_BYTES { module_bytes } else { MAX_MODULE_BYTES };
     bytes * 60 + (80 << 10)
 }

@@ -5,18 +5,18 @@ use crate::decode::{self, HEADER_WORDS, Place, Plan, Traits};
 use crate::grammar::{Entry, Op};
 use crate::rules::signature::{self, Signature};
 use crate::rules::{definitions, dispatch, gates, layout, operands, types, uses};
-use crate::tables::{Context, Flags, Inst, Scratch, Type};
+use crate::tables::{Context, Inst, Scratch, Type};
 
 #[inline(never)]
 pub(crate) fn run(cx: &Context) -> Check {
     let mut offset = HEADER_WORDS;
     if cfg!(feature = "fast") && cx.is_ordinary() {
-        offset = all_but_last(cx, first_sections(cx)?)?;
+        all_but_last(cx, first_sections(cx)? as u32)?;
+        offset = cx.at.get() as usize;
     }
     while let Some(&head) = cx.words().get(offset) {
-        let (op, handlers) = (Op(head as u16), dispatch::first_attempts(cx));
         let Some((words, end)) = instruction(cx, cx.words(), offset, head) else { return Err(word_count(cx)) };
-        finish(cx, dispatch::handler(handlers, op)(cx.arena, words, op))?;
+        finish(cx, dispatch::handler(dispatch::first_attempts(cx), Op(head as u16))(cx.arena, words))?;
         offset = end;
     }
     layout::end(cx)
@@ -35,7 +35,7 @@ fn first_sections(cx: &Context) -> Check<usize> {
                     $(Op::$op => {
                         let Some((words, end)) = instruction(cx, module, offset, head) else { return Ok(offset) };
                         enter();
-                        finish(cx, dispatch::first::$op(cx.arena, words, Op::$op))?;
+                        finish(cx, dispatch::first::$op(cx.arena, words))?;
                         end
                     })+
                     _ => break,
@@ -59,33 +59,32 @@ fn first_sections(cx: &Context) -> Check<usize> {
 }
 
 /// Looks one instruction ahead, so that the processor finds out sooner when it has mispredicted a call.
-/// Returns the offset that this has got to.
+/// Stops with `cx.at` at the instruction that it has got to.
 #[inline(never)]
-fn all_but_last(cx: &Context, mut offset: usize) -> Check<usize> {
-    let (module, scratch) = (cx.words(), cx.arena);
-    let handler_at =
-        |offset| module.get(offset).map(|&head| dispatch::handler(&dispatch::first::TABLE, Op(head as u16)));
-    let Some(mut handler) = handler_at(offset) else { return Ok(offset) };
-    while let Some(&head) = module.get(offset)
-        && let Some((words, end)) = instruction(&Context::ordinary(scratch), module, offset, head)
-        && let Some(next) = handler_at(end)
+fn all_but_last(cx: &Context, mut offset: u32) -> Check {
+    let (module, cx) = (cx.words(), &Context::ordinary(cx.arena));
+    let handler_of = |head: u32| dispatch::handler(&dispatch::first::TABLE, Op(head as u16));
+    cx.at.set(offset);
+    let Some(mut handler) = module.get(offset as usize).copied().map(handler_of) else { return Ok(()) };
+    while let Some(&head) = module.get(offset as usize)
+        && let Some((words, end)) = instruction(cx, module, offset as usize, head)
+        && let Some(next) = module.get(end).copied().map(handler_of)
     {
-        let attempt = handler(scratch, words, Op(head as u16));
-        finish(&Context::ordinary(scratch), attempt)?;
-        (offset, handler) = (end, next);
+        finish(cx, handler(cx.arena, words))?;
+        (offset, handler) = (end as u32, next);
     }
-    Ok(offset)
+    Ok(())
 }
 
-/// Starts on the instruction with this head, if its word count fits. Returns the words after the head, and the offset of
-/// the next one.
+/// Starts on the instruction with this head, if its word count fits. Returns its words, and the offset of the next one.
+/// A count of zero is left to [`follow_up`], as no copy of the pass takes it.
 #[inline(always)]
 fn instruction<'a>(cx: &Context, module: &'a [u32], offset: usize, head: u32) -> Option<(&'a [u32], usize)> {
     cx.at.set(offset as u32);
-    // A count of zero wraps, so that one test does for both ends.
-    let start = u64::from(offset as u32 + 1);
-    let end = usize::try_from(start + u64::from((head >> 16).wrapping_sub(1))).ok()?;
-    Some((unlikely_none(module.get(start as usize..end))?, end))
+    // An offset of 32 bits shows the compiler that the sum cannot wrap.
+    let start = offset as u32 as usize;
+    let end = start + (head >> 16) as usize;
+    Some((unlikely_none(module.get(start..end))?, end))
 }
 
 #[inline(always)]
@@ -123,11 +122,13 @@ impl From<Check> for Next {
 #[inline(never)]
 fn follow_up(scratch: Scratch, mut next: Next) -> Check {
     let cx = &Context::of(scratch);
-    let offset = cx.at.get() as usize;
-    let head = *cx.words().get(offset).ok_or(Stop)?;
-    let (op, words) = (Op(head as u16), cx.words().get(offset + 1..offset + (head >> 16) as usize).ok_or(Stop)?);
+    if next == Next::Stop {
+        return Err(Stop);
+    }
+    let all @ &[head, ref words @ ..] = cx.words_at(cx.at.get()) else { return Err(word_count(cx)) };
+    let op = Op(head as u16);
     if next == Next::Careful {
-        next = dispatch::careful(cx, op, words);
+        next = dispatch::careful(cx, op, all);
     }
     match next {
         Next::Done => Ok(()),
@@ -190,11 +191,12 @@ pub(crate) fn specialized<'a>(
     if plan.traits.has(Traits::SPEC_CONSTANT) && cx.specializer().is_some() {
         return Next::Generic;
     }
-    let Ok((inst, is_unusual)) = step::<true>(cx, (op, words), facts, rule) else { return stop };
+    let Ok((inst, is_unusual, nearest)) = step::<true>(cx, (op, words), facts, rule) else { return stop };
     if seldom!(plan.traits.has(Traits::UNIQUE) && types::unique(cx, &inst).is_err()) {
         return Next::Stop;
     }
-    let untracked = if is_quick && plan.is_tracked_late() { plan.ids_of(inst.operands) } else { &[] };
+    let is_tracked = is_quick && plan.is_tracked_late();
+    let untracked = if is_tracked { plan.ids_of(inst.operands) } else { &[] };
     if is_unusual {
         let is_often_decorated = !is_quick
             && plan.places.has(Place::GLOBALS)
@@ -203,31 +205,28 @@ pub(crate) fn specialized<'a>(
             return dispatch::defined(cx, &inst).into();
         }
         core::hint::cold_path();
-        return dispatch::defined_value(scratch, untracked, inst.result).into();
+        let Some(result) = words.get(usize::from(plan.traits.has(Traits::HAS_TYPE))) else { return Next::Stop };
+        return dispatch::defined_value(scratch, untracked, result).into();
     }
-    if is_quick && plan.is_tracked_late() {
-        each_id!(true, plan, inst.operands, |index, id| {
-            if seldom!(cx.is(id, Flags::WATCHED)) || uses::is_distant(cx, cx.def(id)) {
-                return uses::track(scratch, decode::from(untracked, index)).into();
-            }
-        });
+    if seldom!(is_tracked && nearest.may_be_distant(cx)) {
+        return uses::track(scratch, untracked).into();
     }
     Next::Done
 }
 
 /// Checks and records one instruction that fits the current place. `words` follow the opcode's.
-/// Also returns whether its result needs `dispatch::defined`.
+/// Also returns whether its result needs `dispatch::defined`, and what a quick copy has left to `uses::track`.
 #[inline(always)]
 pub(crate) fn step<'a, const IS_KNOWN: bool>(
     cx: &Context<'a>,
     (op, words): (Op, &'a [u32]),
     Facts { plan, entry, signature }: Facts,
     rule: impl FnOnce(&Context<'a>, &Inst<'a>) -> Check,
-) -> Check<(Inst<'a>, bool)> {
+) -> Check<(Inst<'a>, bool, uses::Nearest)> {
     gates::opcode(cx, op, entry)?;
     let mut inst = Inst { op, offset: cx.at.get(), result: 0, ty: &Type::NONE, operands: words };
     layout::enter(cx, plan);
-    let mut ty = operands::decode::<IS_KNOWN>(cx, &mut inst, plan, entry)?;
+    let (mut ty, nearest) = operands::decode::<IS_KNOWN>(cx, &mut inst, plan, entry)?;
     let (has_result, is_quick) = (plan.traits.has(Traits::HAS_RESULT), IS_KNOWN && cx.is_quick());
     let is_type = plan.traits.has(Traits::DECLARES_TYPE);
     // The rules of parameters and labels change the state, so nothing may give up after them.
@@ -245,7 +244,7 @@ pub(crate) fn step<'a, const IS_KNOWN: bool>(
     rule(cx, &inst)?;
     if has_result && is_quick {
         let claim = if let Some(claim) = claim { claim } else { definitions::claim(cx, inst.result, false)? };
-        return Ok((inst, definitions::define(cx, &inst, plan, claim, ty)));
+        return Ok((inst, definitions::define(cx, &inst, plan, claim, ty), nearest));
     }
-    Ok((inst, is_unusual))
+    Ok((inst, is_unusual, nearest))
 }

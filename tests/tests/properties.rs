@@ -184,7 +184,8 @@ impl Arbitrary for Renumbered {
         };
         let twin = std::iter::repeat_with(|| random.choose(&TWINS).unwrap()).find(has_free_ids).unwrap();
         let count = twin.module.names.len();
-        let stride = *random.choose(&[1, 1, 2, 256, 4_000_000 / (count + 1)]).unwrap();
+        // The records are in a table, behind an index or in a map, by the bound.
+        let stride = *random.choose(&[1, 1, 2, 1500usize.div_ceil(count + 1), 256, 4_000_000 / (count + 1)]).unwrap();
         let mut ids: Vec<u32> = (1..=count).map(|id| (id * stride) as u32).collect();
         for last in 1..count {
             ids.swap(last, below(random, last + 1));

@@ -114,10 +114,13 @@ fn outputs(n: usize, member: &str, capability: &str, mode: &str) -> String {
     )
 }
 
+/// Id bounds, in eighths of the length in words: the highest for a table, the highest for an index, and one for a map.
+const BOUNDS: [u32; 3] = [7, 16, 256];
+
 /// The multiple of its bytes that the module takes, in the dearest byte order. `None` if the build lacks its rules.
-fn appetite(&Shape(name, env, _, text): &Shape, size: usize, is_sparse: bool) -> Option<usize> {
+fn appetite(&Shape(name, env, _, text): &Shape, size: usize, eighths: u32) -> Option<usize> {
     let mut words = assemble_text(&text(size), env.spirv_minor()).expect(name).words;
-    words[3] = if is_sparse { 1 << 21 } else { words[3].max(words.len() as u32 * 7 / 8) };
+    words[3] = words[3].max(words.len() as u32 * eighths / 8).min(1 << 21);
     words.iter_mut().for_each(|word| *word = word.swap_bytes());
     let bytes = size_of_val(&words[..]);
     let report = spvgate::validate(&words, &Options::new(env), &mut Box::new_uninit_slice(scratch_bound(bytes)));
@@ -129,7 +132,7 @@ fn appetite(&Shape(name, env, _, text): &Shape, size: usize, is_sparse: bool) ->
 #[test]
 fn each_shape_is_greedy_just_after_its_lists_have_grown() {
     let modest = SHAPES.iter().filter(|shape| {
-        let most = appetite(shape, 1025, true).max(appetite(shape, 1025, false));
+        let most = BOUNDS.iter().filter_map(|&eighths| appetite(shape, 1025, eighths)).max();
         // Pointers are most of what the tables hold.
         most.is_some_and(|most| most < shape.2 * size_of::<usize>() / 8)
     });
@@ -138,8 +141,9 @@ fn each_shape_is_greedy_just_after_its_lists_have_grown() {
 
 #[test]
 fn the_promised_scratch_suffices_for_greedy_modules() {
-    let property: fn(u8, u16, bool) = |shape, size, is_sparse| {
-        appetite(&SHAPES[usize::from(shape) % SHAPES.len()], 8 + usize::from(size % 2500), is_sparse);
+    let property: fn(u8, u16, u8) = |shape, size, bound| {
+        let eighths = BOUNDS[usize::from(bound) % BOUNDS.len()];
+        appetite(&SHAPES[usize::from(shape) % SHAPES.len()], 8 + usize::from(size % 2500), eighths);
     };
     QuickCheck::new().rng(Gen::from_size_and_seed(64, 1)).tests(40).quickcheck(property);
 }

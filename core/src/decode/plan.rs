@@ -171,8 +171,7 @@ impl Plan {
         if self.tail == Tail::Ids { operands } else { operands.get(..self.ids.into()).unwrap_or_default() }
     }
 
-    /// Whether a quick copy leaves watched and distant operands to `uses::track`. A type or a constant has none that is
-    /// distant, and gives up at one that is watched.
+    /// Whether a quick copy leaves distant operands to `uses::track`. A type or a constant has none.
     #[cfg_attr(feature = "fast", inline(always))]
     pub const fn is_tracked_late(&self) -> bool {
         !self.traits.has(Traits::DECLARES_TYPE.or(Traits::CONSTANT))

@@ -138,10 +138,10 @@ pub(crate) fn construct(cx: &Context, inst: &Inst) -> Check {
     let mut found = 0u32;
     for &id in inst.operands {
         let part = cx.type_of(id);
-        let is_component = part == component;
+        let is_component = cx.are_same(part, component);
         require!(
             cx,
-            is_component || part.op == Op::TypeVector && part.element() == component,
+            is_component || part.op == Op::TypeVector && cx.are_same(part.element(), component),
             ConstituentFits,
             id,
             component
@@ -193,7 +193,7 @@ fn reaches(cx: &Context, inst: &Inst, expected: &Type) -> Check {
             _ => ty.element(),
         };
     }
-    require!(cx, ty == expected, IndexedPartFits, expected, ty);
+    require!(cx, cx.are_same(ty, expected), IndexedPartFits, expected, ty);
     Ok(())
 }
 

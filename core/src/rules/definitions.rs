@@ -50,7 +50,7 @@ pub(crate) fn define<'a>(
     } else if plan.traits.has(Traits::DECLARES_TYPE) {
         Flags::TYPE | Flags::WATCHED.when(inst.op == Op::TypeFunction)
     } else {
-        Flags::UNTYPED
+        Flags::UNTYPED | Flags::NO_TYPE
     };
     let flags = own | kept;
     let slot = match plan.places {

@@ -13,8 +13,8 @@ use crate::grammar::Op;
 use crate::pass::{Facts, Next, Style, specialized, step};
 use crate::tables::{Context, Flags, Inst, Scratch};
 
-/// One opcode's copy of the pass.
-pub(crate) type Handler = for<'a> fn(Scratch<'a>, &'a [u32], Op) -> Next;
+/// One opcode's copy of the pass. It takes all the words of the instruction.
+pub(crate) type Handler = for<'a> fn(Scratch<'a>, &'a [u32]) -> Next;
 pub(crate) type Handlers = [Handler; 256];
 
 /// The copies that make the first attempt at an instruction. Quick ones would give up at each sparse id.
@@ -26,26 +26,28 @@ pub(crate) fn first_attempts(cx: &Context) -> &'static Handlers {
 /// The second attempt, after a copy has given up.
 #[inline(always)]
 pub(crate) fn careful<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) -> Next {
-    handler(&second::TABLE, op)(cx.arena, words, op)
+    handler(&second::TABLE, op)(cx.arena, words)
 }
 
 #[inline(always)]
 pub(crate) fn handler(handlers: &Handlers, op: Op) -> Handler {
     match unlikely_none(handlers.get(usize::from(op.0))) {
-        Some(&handler) if cfg!(feature = "fast") => handler,
-        _ => |_, _, _| Next::Generic,
+        _ if !cfg!(feature = "fast") => |_, _| Next::Generic,
+        Some(&handler) => handler,
+        // Otherwise the pass's loop keeps this address in a register, which it has to save at each call.
+        None => core::hint::black_box(|_, _| Next::Generic),
     }
 }
 
 /// Calls a copy of the pass, in a function of its own for each pattern of the words, and one for all other words.
 macro_rules! by_shape {
-    ($copy:ident($scratch:ident, $words:ident, $op:ident)) => { $copy($scratch, $words, $op) };
-    ($copy:ident($scratch:ident, $words:ident, $op:ident) $usual:tt $($more:tt)*) => {{
+    ($copy:ident($scratch:ident, $words:ident)) => { $copy($scratch, $words) };
+    ($copy:ident($scratch:ident, $words:ident) [$($usual:tt)*] $($more:tt)*) => {{
         #[inline(never)]
-        fn other<'a>(scratch: Scratch<'a>, words: &'a [u32], op: Op) -> Next {
-            by_shape!($copy(scratch, words, op) $($more)*)
+        fn other<'a>(scratch: Scratch<'a>, words: &'a [u32]) -> Next {
+            by_shape!($copy(scratch, words) $($more)*)
         }
-        if matches!($words, $usual) { $copy($scratch, $words, $op) } else { other($scratch, $words, $op) }
+        if matches!($words, [_, $($usual)*]) { $copy($scratch, $words) } else { other($scratch, $words) }
     }};
 }
 
@@ -58,10 +60,11 @@ macro_rules! copies {
 
             $($(
                 #[inline(always)]
-                pub(crate) fn $first<'a>(scratch: Scratch<'a>, words: &'a [u32], op: Op) -> Next {
+                pub(crate) fn $first<'a>(scratch: Scratch<'a>, words: &'a [u32]) -> Next {
                     #[inline(always)]
-                    fn copy<'a>(scratch: Scratch<'a>, words: &'a [u32], op: Op) -> Next {
-                        let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { op };
+                    fn copy<'a>(scratch: Scratch<'a>, words: &'a [u32]) -> Next {
+                        let Some((&head, words)) = unlikely_none(words.split_first()) else { return Next::Careful };
+                        let op = if [Op::$first $(, Op::$more)*].len() == 1 { Op::$first } else { Op(head as u16) };
                         let facts = const { Facts::of(Op::$first).unwrap() };
                         // A debug build would fold nothing away, so its copies share one instance of the steps.
                         #[cfg(debug_assertions)]
@@ -69,13 +72,13 @@ macro_rules! copies {
                         #[cfg(not(debug_assertions))]
                         specialized(scratch, Style::$style, (op, words), facts, #[inline(always)] |cx, inst| $rule(cx, inst))
                     }
-                    by_shape!(copy(scratch, words, op) $([$($usual)*])*)
+                    by_shape!(copy(scratch, words) $([$($usual)*])*)
                 }
             )*)*
 
             #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
             pub(crate) static TABLE: Handlers = {
-                let mut handlers: Handlers = [|_, _, _| Next::Generic; _];
+                let mut handlers: Handlers = [|_, _| Next::Generic; _];
                 $($(
                     // The pass calls the copy of a higher opcode by its name.
                     if (Op::$first.0 as usize) < handlers.len() {
@@ -382,7 +385,7 @@ pub(crate) fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) ->
     if !cx.is_in(facts.plan.places) {
         layout::advance(cx, op, facts.plan.places)?;
     }
-    let (inst, is_unusual) = step::<false>(cx, (op, words), Facts { signature: None, ..facts }, |cx, inst| {
+    let (inst, is_unusual, _) = step::<false>(cx, (op, words), Facts { signature: None, ..facts }, |cx, inst| {
         let operation;
         let (inst, row) = if op == Op::SpecConstantOp {
             operation = constants::operation(cx, inst)?;
@@ -402,12 +405,12 @@ pub(crate) fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) ->
     if let Some(specializer) = cx.specializer().filter(|_| facts.plan.traits.has(Traits::SPEC_CONSTANT)) {
         specializer.define(cx, &inst)?;
     }
-    if is_unusual { defined_value(cx.arena, &[], inst.result) } else { Ok(()) }
+    if is_unusual { defined_value(cx.arena, &[], &inst.result) } else { Ok(()) }
 }
 
 /// [`defined`] for the current instruction, after `uses::track` for these operands.
 #[inline(never)]
-pub(crate) fn defined_value(scratch: Scratch, tracked: &[Id], result: Id) -> Check {
+pub(crate) fn defined_value(scratch: Scratch, tracked: &[Id], &result: &Id) -> Check {
     let cx = &Context::of(scratch);
     if !tracked.is_empty() {
         uses::track(scratch, tracked)?;

@@ -1,6 +1,7 @@
 //! An instruction's operands against the grammar: how many, of what kind, and what its ids may name.
 
 use super::prelude::*;
+use super::uses::Nearest;
 use super::{definitions, extended, gates, pointers, uses};
 use crate::arena::{Handle, Stop};
 use crate::decode::{Plan, Tail};
@@ -22,14 +23,15 @@ rules! {
     NonSemanticStaysApart: "{id} is non-semantic, so {Op} cannot use it";
 }
 
-/// Splits off the result type and the result, and checks the operands. Returns the result type.
+/// Splits off the result type and the result, and checks the operands. Returns the result type, and
+/// what a quick copy has left to `uses::track`.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn decode<'a, const IS_KNOWN: bool>(
     cx: &Context<'a>,
     inst: &mut Inst<'a>,
     plan: &Plan,
     entry: &Entry,
-) -> Check<Handle<'a, Type<'a>>> {
+) -> Check<(Handle<'a, Type<'a>>, Nearest)> {
     let words = inst.operands;
     let Some(tail) = words.get(plan.head()..).filter(|tail| plan.tail != Tail::Nothing || tail.is_empty()) else {
         fail!(cx, *if words.len() < plan.head() { &OperandsComplete } else { &NoExtraOperands }, inst.op);
@@ -38,19 +40,23 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
     if let (true, [result_type, result, operands @ ..]) = (plan.traits.has(Traits::HAS_TYPE), words) {
         let def = definition(cx, *result_type)?;
         (ty, inst.ty, inst.result, inst.operands) = (def.ty, cx.arena.get(def.ty), *result, operands);
-        if def.flags & (Flags::TYPE | Flags::UNDEFINED | Flags::WATCHED) != Flags::TYPE {
+        if def.flags.has(Flags::NO_TYPE | Flags::UNDEFINED | Flags::WATCHED) {
             rare!(cx, unusual_result_type(cx, inst.op, *result_type)?);
         }
     } else if let (true, [result, operands @ ..]) = (plan.traits.has(Traits::HAS_RESULT), words) {
         (inst.result, inst.operands) = (*result, operands);
     }
 
+    let mut nearest = Nearest::NONE;
     each_id!(IS_KNOWN, plan, inst.operands, |index, operand| {
-        if !(IS_KNOWN && cx.is_quick() && plan.is_tracked_late()) {
+        if IS_KNOWN && cx.is_quick() && plan.is_tracked_late() {
+            let def = definition(cx, operand)?;
+            if seldom!(def.flags.has(unfit(plan.traits) | Flags::WATCHED)) {
+                return Err(Stop);
+            }
+            nearest = nearest.with(cx, def);
+        } else {
             id(cx, inst, plan.traits, index, operand)?;
-        } else if seldom!(definition(cx, operand)?.flags.has(unfit(plan.traits))) {
-            // The rest of `id` is left to `uses::track`.
-            cx.leave_quick()?;
         }
     });
     match plan.tail {
@@ -66,7 +72,7 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
             }
         }
     }
-    Ok(ty)
+    Ok((ty, nearest))
 }
 
 #[cfg_attr(feature = "fast", inline(always))]
@@ -103,8 +109,7 @@ pub(crate) fn id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id
     }
     // The types that have a quick copy are made of types alone.
     if traits.has(Traits::DECLARES_TYPE) && cx.is_quick() {
-        let is_plain = def.flags & (unfit(traits) | Flags::WATCHED | Flags::TYPE) == Flags::TYPE;
-        return if is_plain { Ok(()) } else { cx.leave_quick() };
+        return if def.flags.has(unfit(traits) | Flags::WATCHED | Flags::NO_TYPE) { cx.leave_quick() } else { Ok(()) };
     }
     // A function's type is watched so that nothing else uses it.
     if seldom!(def.flags.has(unfit(traits) | Flags::WATCHED))

@@ -300,12 +300,17 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
     }
     match want {
         Want::Any | Want::Stricter(_) => {}
-        Want::Same => holds!(ty == result, OperandHasResultType | StrictOperandHasResultType, id, result),
-        Want::Alike if ty == result => {}
+        Want::Same => holds!(cx.are_same(ty, result), OperandHasResultType | StrictOperandHasResultType, id, result),
+        Want::Alike if cx.are_same(ty, result) => {}
         Want::Alike => rare!(cx, arithmetic::alike(cx, inst, id)?),
         Want::Component => {
             let component = result.component();
-            holds!(ty == component, OperandHasComponentType | StrictOperandComponentsMatchResult, id, component);
+            holds!(
+                cx.are_same(ty, component),
+                OperandHasComponentType | StrictOperandComponentsMatchResult,
+                id,
+                component
+            );
         }
         Want::Is(class)
         | Want::Counted(class)
@@ -330,7 +335,7 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
             if matches!(want, Want::Composed(_)) {
                 let component = result.component();
                 holds!(
-                    ty.component() == component,
+                    cx.are_same(ty.component(), component),
                     OperandComponentsMatchResult | StrictOperandComponentsMatchResult,
                     id,
                     component
@@ -341,7 +346,12 @@ fn fits(cx: &Context, inst: &Inst, id: Id, want: Want, is_stricter: bool) -> Che
             }
         }
         Want::Like(index) => {
-            holds!(ty == cx.type_of(other(index)), OperandTypesMatch | StrictOperandTypesMatch, id, other(index));
+            holds!(
+                cx.are_same(ty, cx.type_of(other(index))),
+                OperandTypesMatch | StrictOperandTypesMatch,
+                id,
+                other(index)
+            );
         }
         Want::Opaque(op) => holds!(ty.op == op, OperandTypeIsOpaque | StrictOperandTypeIsOpaque, id, op),
         Want::PointerTo(op) => {

@@ -2,8 +2,7 @@
 
 use super::entry::stages;
 use super::prelude::*;
-use super::{decorations, images, memory, operands, pointers};
-use crate::decode::Plan;
+use super::{decorations, images, memory, pointers};
 use crate::tables::{Block, Def, DistantUse, NO_BLOCK, Scratch};
 
 rules! {
@@ -111,35 +110,42 @@ pub(crate) fn distant(cx: &Context, id: Id) -> Check {
     }
 }
 
-/// Follows up the watched and the distant among the last of the ids that the pass checks, in an instruction that is
-/// otherwise checked.
+/// How far the nearest of an instruction's operands is defined from the start of `Body::earlier`.
+#[derive(Clone, Copy)]
+pub(crate) struct Nearest(u32);
+
+impl Nearest {
+    pub const NONE: Self = Self(u32::MAX);
+
+    #[inline(always)]
+    pub fn with(self, cx: &Context, def: Def) -> Self {
+        Self(self.0.min(def.offset.wrapping_sub(cx.body.earlier.get().0)))
+    }
+
+    /// Whether the operands need [`track`].
+    #[inline(always)]
+    pub fn may_be_distant(self, cx: &Context) -> bool {
+        self.0 < cx.body.earlier.get().1
+    }
+}
+
+/// Follows up the distant among the ids that the pass checks, in an instruction that is otherwise checked.
 #[inline(never)]
 pub(crate) fn track(scratch: Scratch, ids: &[Id]) -> Check {
     let quick = &Context::ordinary(scratch).quickly();
-    let is_done = ids.iter().all(|&id| {
-        let Some(def) = quick.within_bound(id) else { return false };
-        match def.op {
-            _ if is_within(def, quick.body.earlier_functions.get()) => false,
-            _ if !def.flags.has(Flags::WATCHED) => {
-                !is_within(def, quick.body.earlier_blocks.get()) || in_earlier_block(quick, def, id).is_ok()
-            }
-            Op::Variable => stages::plain_use(quick, id).unwrap_or(false),
-            _ => false,
-        }
+    let is_done = ids.iter().all(|&id| match quick.within_bound(id) {
+        Some(def) if is_within(def, quick.body.earlier_blocks.get()) => in_earlier_block(quick, def, id).is_ok(),
+        Some(def) => !is_within(def, quick.body.earlier_functions.get()),
+        None => false,
     });
-    if is_done { Ok(()) } else { track_unusual(scratch) }
+    if is_done { Ok(()) } else { track_unusual(scratch, ids) }
 }
 
 #[cold]
 #[inline(never)]
-fn track_unusual(scratch: Scratch) -> Check {
-    let cx = &Context::of(scratch);
-    let inst = &cx.inst_at(cx.at.get());
-    let plan = Plan::of(inst.op);
-    plan.ids_of(inst.operands)
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, &id)| operands::id(cx, inst, plan.traits, index, id))
+fn track_unusual(scratch: Scratch, ids: &[Id]) -> Check {
+    let cx = &Context::ordinary(scratch);
+    ids.iter().filter(|&&id| is_distant(cx, cx.def(id))).try_for_each(|&id| distant(cx, id))
 }
 
 /// A use of a result from an earlier block. Dominance is tested at the function's end.

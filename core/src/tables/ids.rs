@@ -31,6 +31,8 @@ flags! {
         LISTED = 11,
         /// A struct with a Block among its members, directly or through other structs.
         WRAPS_BLOCK = 12,
+        /// Defined, and not `TYPE`. With it, "a plain type" is a test for no flags.
+        NO_TYPE = 13,
         /// A global that some entry point could not use.
         STAGE_BOUND = 14,
         /// A global made from a variable, or from something stage-bound.
@@ -70,7 +72,7 @@ impl<'a> Context<'a> {
     pub(super) fn prepare_records(&self) -> Check {
         self.arena.row_or_first(0).update(|def| Def { flags: Flags::UNDEFINED, ..def });
         if seldom!(self.has_sparse_ids()) {
-            self.sparse_records.prepare(&self.arena, self.words().len() / 3)
+            self.sparse_records.prepare(&self.arena, self.bound, self.words().len())
         } else {
             Ok(())
         }
@@ -95,13 +97,13 @@ impl<'a> Context<'a> {
     #[cold]
     #[inline(never)]
     fn sparse_cell(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
-        self.sparse_records.get(id.into())
+        self.sparse_records.get(&self.arena, id)
     }
 
     #[cold]
     #[inline(never)]
     fn sparse_cell_or_first(&self, id: Id) -> &'a Cell<Def<'a>> {
-        let cell = if cfg!(feature = "fast") { self.sparse_records.get(id.into()) } else { self.sparse_cell(id) };
+        let cell = if cfg!(feature = "fast") { self.sparse_records.get(&self.arena, id) } else { self.sparse_cell(id) };
         cell.unwrap_or(self.arena.row_or_first(0))
     }
 
@@ -126,7 +128,7 @@ impl<'a> Context<'a> {
     #[inline(never)]
     fn sparse_record(&self, id: Id) -> Option<&'a Cell<Def<'a>>> {
         let blank = Def::blank(self.arena.lead());
-        (id != 0 && id < self.bound).then(|| self.sparse_records.entry(&self.arena, id.into(), blank).ok())?
+        (id != 0 && id < self.bound).then(|| self.sparse_records.entry(&self.arena, id, blank).ok())?
     }
 
     /// Any word may be looked up: one that names nothing gives an undefined record.
@@ -178,14 +180,14 @@ impl<'a> Context<'a> {
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn type_of(&self, id: Id) -> &'a Type<'a> {
         let def = self.def(id);
-        if def.flags.has(Flags::TYPE) { &Type::NONE } else { self.arena.get(def.ty) }
+        if seldom!(def.flags.has(Flags::TYPE)) { &Type::NONE } else { self.arena.get(def.ty) }
     }
 
     /// The type that the id declares, or `Type::NONE`.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn ty(&self, id: Id) -> &'a Type<'a> {
         let def = self.def(id);
-        if def.flags.has(Flags::TYPE) { self.arena.get(def.ty) } else { &Type::NONE }
+        if seldom!(!def.flags.has(Flags::TYPE)) { &Type::NONE } else { self.arena.get(def.ty) }
     }
 
     #[cfg_attr(feature = "fast", inline(always))]

@@ -7,6 +7,7 @@ mod ids;
 mod instruction;
 mod module;
 mod sources;
+mod sparse;
 mod types;
 mod variables;
 mod verdict;
@@ -21,7 +22,7 @@ pub(crate) use sources::SourcePiece;
 pub(crate) use types::{Holds, Measure, Pairing, Type};
 pub(crate) use variables::Variable;
 
-use crate::arena::{Arena, Check, Front, List, Map, Room, Stop, blank};
+use crate::arena::{Arena, Check, Front, List, Room, Stop, blank};
 use crate::decode::{Header, Id, Place};
 use crate::{Api, Env, Options};
 use core::cell::Cell;
@@ -60,7 +61,7 @@ blank! {
         /// Offsets of instructions to check again at the module's end.
         pub at_end: List<'a, u32>,
         /// Holds every record if the bound is too sparse for a table, and else none.
-        sparse_records: Map<'a, Def<'a>>,
+        sparse_records: sparse::Records<'a>,
         /// How many of those are `MENTIONED`.
         pub awaited_sparse_ids: Cell<u32>,
         pub bound: u32,

@@ -176,7 +176,7 @@ impl<'a> Type<'a> {
     pub const NONE: Self = Self {
         id: 0,
         op: Op::Nop,
-        value_flags: Flags::NONE,
+        value_flags: Flags::NO_TYPE,
         class: bare(Class::OTHER_SHAPE),
         width: 0,
         count: 0,
@@ -316,6 +316,12 @@ fn float_kind(width: u32, encoding: Option<FPEncoding>) -> (Class, Holds) {
 }
 
 impl<'a> Context<'a> {
+    /// `a == b`, where a quick copy gives up if they are not. That one need not look past their addresses.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub fn are_same(&self, a: &Type, b: &Type) -> bool {
+        if self.is_quick() { core::ptr::addr_eq(a, b) } else { a == b }
+    }
+
     /// The type of a struct's member, or `Type::NONE`.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn member(&self, ty: &Type, index: u32) -> &'a Type<'a> {
@@ -439,7 +445,7 @@ impl<'a> Context<'a> {
                 ty.holds = pointer_holds(ty.storage) | Holds::LAID_OUT.when(is_stray);
                 if ty.holds.has(Holds::LOGICAL_POINTER) && self.limits_pointers() {
                     ty.holds |= Holds::FIXED_POINTER.when(!self.can_vary(ty.storage));
-                    ty.value_flags = Flags::LOGICAL_POINTER;
+                    ty.value_flags |= Flags::LOGICAL_POINTER;
                 }
                 // Only OpTypeForwardPointer makes an id a type before its declaration.
                 ty.reaches = pointee.reaches.when(self.is_quick() || !self.is(inst.result, Flags::TYPE));
@@ -459,7 +465,7 @@ impl<'a> Context<'a> {
         }
         ty.reaches |= ty.holds;
         if seldom!(ty.reaches.has(Holds::SMALL)) && !ty.is(Class::POINTER) {
-            ty.value_flags = (Flags::STORAGE_ONLY | Flags::WATCHED).when(ty.reaches.has(self.storage_only()));
+            ty.value_flags |= (Flags::STORAGE_ONLY | Flags::WATCHED).when(ty.reaches.has(self.storage_only()));
         }
         Ok(ty)
     }

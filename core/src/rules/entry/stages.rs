@@ -88,23 +88,6 @@ pub(crate) fn global_used(cx: &Context, user: &Inst, id: Id) -> Check {
     if cx.variables.carried.is_empty() { Ok(()) } else { log_carried(cx, logged) }
 }
 
-/// [`global_used`], for a variable that carries no other, where no global is bound to a stage. Says whether it applied.
-#[cfg_attr(feature = "fast", inline(always))]
-pub(crate) fn plain_use(cx: &Context, id: Id) -> Check<bool> {
-    let is_plain = !cx.variables.any_stage_bound.get() && !cx.is(id, Flags::CARRIER) && cx.is_in(Place::FUNCTION);
-    if is_plain {
-        record_use(cx, id)?;
-    }
-    Ok(is_plain)
-}
-
-#[cfg_attr(feature = "fast", inline(always))]
-fn record_use(cx: &Context, id: Id) -> Check<u32> {
-    let index = cx.push(&cx.variables.uses, id)?;
-    cx.unmark(id, Flags::WATCHED);
-    Ok(index)
-}
-
 #[cfg_attr(feature = "fast", inline(always))]
 fn log(cx: &Context, id: Id) -> Check<u32> {
     // A variable is bound by whatever binds its pointer type.
@@ -113,7 +96,9 @@ fn log(cx: &Context, id: Id) -> Check<u32> {
     if is_bound {
         mentioned(cx, id)?;
     }
-    record_use(cx, id)
+    let index = cx.push(&cx.variables.uses, id)?;
+    cx.unmark(id, Flags::WATCHED);
+    Ok(index)
 }
 
 /// A module-scope result that is made from a global carries it into each function that uses the result.

@@ -54,7 +54,7 @@ fn points_to(cx: &Context, id: Id, pointer: &Type, data: &Type) -> Check {
 pub(crate) fn load<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let [id] = inst.args();
     let ty = pointer(cx, id)?;
-    let is_usual = ty.element() == inst.ty
+    let is_usual = cx.are_same(ty.element(), inst.ty)
         && !inst.ty.reaches.has(Holds::RUNTIME_ARRAY)
         && moves_freely(cx, inst.ty)
         && !(seldom!(ty.storage == In::Output) && cx.any_entry_point(Conditions::MESH_EXT))
@@ -114,7 +114,7 @@ pub(crate) fn store<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let (ty, data) = (pointer(cx, id)?, cx.type_of(object));
     let writable =
         [In::Function, In::Private, In::Output, In::Workgroup, In::StorageBuffer, In::CrossWorkgroup, In::Generic];
-    let is_usual = ty.element() == data
+    let is_usual = cx.are_same(ty.element(), data)
         && data.exists()
         && !data.reaches.has(Holds::NOT_NULLABLE | Holds::DESCRIPTOR)
         && moves_freely(cx, data)

@@ -125,7 +125,7 @@ fn typed<'a>(cx: &Context<'a>, inst: &Inst<'a>, indexes: &[Id]) -> Check {
     require!(cx, result.op == Op::TypePointer, ChainResultIsPointer, result, Op::TypePointer);
     require!(cx, base.op == Op::TypePointer && base.storage == result.storage, ChainKeepsStorage, id, result.storage);
     let selected = walk(cx, base.element(), indexes, result.storage)?;
-    require!(cx, selected == result.element(), ChainEndsAtPointee, result, selected);
+    require!(cx, cx.are_same(selected, result.element()), ChainEndsAtPointee, result, selected);
     if result.storage == In::PhysicalStorageBuffer {
         rare!(cx, pointers::address_derived(cx, inst)?);
     }
