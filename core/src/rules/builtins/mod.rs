@@ -24,6 +24,8 @@ rules! {
     TessLevelIsPatch ["VUID-StandaloneSpirv-TessLevelInner-10880"]: "{BuiltIn} on {id} needs the Patch decoration";
     MeshBuiltInType ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "in a mesh shader, {BuiltIn} on {id} must be a Block's member or an array's elements, and {class}";
     MeshBuiltInIsPerPrimitive ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "in a mesh shader, {BuiltIn} on {id} needs PerPrimitiveEXT";
+    BuiltInSuitsSomeStage ["VUID-{BuiltIn}-{BuiltIn}-{number}"] stricter("Vulkan, Built-In Variables"):
+        "{BuiltIn} on {id} has a type that suits no stage: it must be {class}, or an array of those";
     BuiltInIsNotMember: "{BuiltIn} cannot be on a member of {id}";
     VertexIdIsNotVulkan: "Vulkan has VertexIndex, and no {BuiltIn} for {id}";
     BuiltInIsVulkan ["VUID-StandaloneSpirv-BuiltIn-04668"] stricter("Vulkan, Standalone SPIR-V Validation"): "Vulkan has no {BuiltIn} for {id}";
@@ -208,8 +210,15 @@ fn definition(cx: &Context, site: Site, row: &Row) -> Check {
         matches!(built_in, Is::SubgroupId | Is::NumSubgroups | Is::SubgroupSize | Is::SubgroupLocalInvocationId)
             || (Is::SubgroupEqMask.0..=Is::SubgroupLtMask.0).contains(&built_in.0);
     require!(cx, !(is_subgroup && site.owner.is_some()), BuiltInIsNotMember, built_in, id);
-    if row.arrayed_in == Conditions::NONE && !fits(cx, row, site.ty) {
-        cx.broken(type_rule(row), site.args(row.class.0, type_vuid))?;
+    if seldom!(!fits(cx, row, site.ty)) {
+        let args = site.args(row.class.0, type_vuid);
+        if row.arrayed_in == Conditions::NONE {
+            cx.broken(type_rule(row), args)?;
+        } else if !(site.ty.is_array() && fits(cx, row, site.ty.element())) {
+            // spirv-val judges these only where they are used.
+            cx.broken(&BuiltInSuitsSomeStage, args)?;
+            stages::bind(cx, id);
+        }
     }
     match built_in {
         Is::TessLevelOuter | Is::TessLevelInner => {
@@ -266,14 +275,9 @@ fn placed(cx: &Context, site: Site, row: &Row, storage: StorageClass) -> Check<C
             site.owner.is_some_and(|owner| owner.decorations.has(cx, Decoration::Block))
         };
         forbid(mesh.when(!(is_shaped && ty.unarrayed().is(class))), &MeshBuiltInType, site.args(class.0, type_vuid))?;
-        if !ty.unarrayed().is(row.class) {
-            let is_overlooked = class == Class::BOOL || ty.unarrayed().is(class);
-            let (rule, args) = (if is_overlooked { &VendorBuiltIn } else { &MeshBuiltInType }, vendor(type_vuid));
-            forbid(mesh, rule, args)?;
-            // These suit no stage, so they are wrong even where no entry point reaches their use.
-            if cx.is_in(Place::FUNCTION) && cx.any_entry_point(mesh) {
-                cx.broken(rule, args)?;
-            }
+        // Elements that suit no stage are wrong even where no entry point reaches their use.
+        if cx.is_in(Place::FUNCTION) && cx.any_entry_point(mesh) && row.class != Class::BOOL {
+            require!(cx, ty.unarrayed().is(class), MeshBuiltInType, site.built_in, site.id, class.0, type_vuid);
         }
         forbid(
             mesh.when(!site.is_decorated(cx, Decoration::PerPrimitiveEXT)),
