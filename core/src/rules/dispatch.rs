@@ -487,6 +487,7 @@ pub(crate) fn at_end(cx: &Context) -> Check {
             _ => {}
         }
     }
+    uses::awaited(cx)?;
     capabilities::handle_width_known(cx)?;
     entry::points::check_all(cx)?;
     entry::interfaces::check_all(cx)?;

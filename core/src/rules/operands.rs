@@ -153,6 +153,7 @@ fn unusual_id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -
         let may_wait =
             is_forward_pointer || inst.op.may_refer_forward(index) || extended::may_refer_forward(cx, inst, index);
         require!(cx, may_wait, DefinedBeforeUse, id);
+        uses::forward(cx, inst, id)?;
         return definitions::mention(cx, id, Flags::NONE).map(drop);
     }
     if flags.has(Flags::TYPE | Flags::UNTYPED | Flags::NON_SEMANTIC) {

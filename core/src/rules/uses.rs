@@ -3,7 +3,7 @@
 use super::entry::stages;
 use super::prelude::*;
 use super::{decorations, images, memory, pointers};
-use crate::tables::{Block, Def, DistantUse, NO_BLOCK, Scratch};
+use crate::tables::{Block, Def, DistantUse, LATER_BLOCK, NO_BLOCK, Scratch};
 
 rules! {
     UsedInItsFunction: "{id} belongs to another function";
@@ -172,4 +172,26 @@ fn in_earlier_function(cx: &Context, id: Id) -> Check {
     }
     require!(cx, !among!(def.op, Label | FunctionParameter), UsedInItsFunction, id);
     cx.push(&cx.body.distant_uses, DistantUse { id, offset: cx.at.get(), defined_in: NO_BLOCK, used_in }).map(drop)
+}
+
+/// A use of an id that is defined later. Other instructions that may do this take only functions there.
+#[inline(always)]
+pub(crate) fn forward(cx: &Context, user: &Inst, id: Id) -> Check {
+    if among!(user.op, ExtInstWithForwardRefsKHR | CooperativeMatrixLoadTensorNV) && cx.is_in(Place::BLOCK) {
+        let used = DistantUse { id, offset: user.offset, defined_in: LATER_BLOCK, used_in: cx.body.block.get() };
+        cx.push(&cx.body.distant_uses, used)?;
+    }
+    Ok(())
+}
+
+/// At the module's end: what a function named and left undefined cannot be part of a later one.
+#[inline(always)]
+pub(crate) fn awaited(cx: &Context) -> Check {
+    for (id, offset) in cx.functions.awaited.iter() {
+        core::hint::cold_path();
+        let def = cx.def(id);
+        cx.at.set(offset);
+        require!(cx, def.op == Op::Function || cx.slot(def) == NO_BLOCK, UsedInItsFunction, id);
+    }
+    Ok(())
 }

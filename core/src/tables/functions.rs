@@ -10,6 +10,8 @@ use core::cell::Cell;
 
 /// The block of a result that stands outside all blocks.
 pub(crate) const NO_BLOCK: u32 = u32::MAX;
+/// Stands for the block of a result that was not defined yet.
+pub(crate) const LATER_BLOCK: u32 = NO_BLOCK - 1;
 
 flags! {
     /// A set of execution modes.
@@ -118,6 +120,8 @@ blank! {
         /// The callees of each function in turn.
         pub calls: List<'a, Id>,
         pub restrictions: List<'a, &'a Restriction<'a>>,
+        /// Each id that a function names and leaves undefined, with the offset of its use.
+        pub awaited: List<'a, (Id, u32)>,
         /// Whether the place for functions without a body has passed.
         pub past_declarations: Cell<bool>,
         pub visits: Cell<u32>,
@@ -149,7 +153,7 @@ blank!(
 pub(crate) struct DistantUse {
     pub id: Id,
     pub offset: u32,
-    /// `NO_BLOCK` if another function defines it.
+    /// `NO_BLOCK` if another function defines it, or `LATER_BLOCK`.
     pub defined_in: u32,
     pub used_in: u32,
 }

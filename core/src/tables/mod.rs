@@ -15,7 +15,7 @@ mod verdict;
 #[cfg(feature = "admission")]
 pub(crate) use constants::Specializer;
 pub(crate) use decorations::{Applied, Decorations, GROUP, Kinds, kinds};
-pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, Modes, NO_BLOCK};
+pub(crate) use functions::{Block, DistantUse, EntryPoint, Function, LATER_BLOCK, Modes, NO_BLOCK};
 pub(crate) use ids::{Def, Flags};
 pub(crate) use instruction::Inst;
 pub(crate) use sources::SourcePiece;

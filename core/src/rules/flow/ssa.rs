@@ -5,7 +5,7 @@ use super::graph::Graph;
 use crate::arena::Temp;
 use crate::rules::prelude::*;
 use crate::rules::{definitions, operands, signature};
-use crate::tables::{DistantUse, NO_BLOCK};
+use crate::tables::{DistantUse, LATER_BLOCK, NO_BLOCK};
 
 rules! {
     DefinitionDominatesUse: "{id} is defined in a block that does not dominate this use";
@@ -54,7 +54,19 @@ impl<'g, 't, 'a> Dominance<'g, 't, 'a> {
 
 #[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn check(cx: &Context, graph: &Graph, dominance: &mut Dominance) -> Check {
-    cx.body.distant_uses.iter().try_for_each(|used| dominance.check(cx, used, used.used_in))?;
+    for mut used in cx.body.distant_uses.iter() {
+        if seldom!(used.defined_in == LATER_BLOCK) {
+            let def = cx.def(used.id);
+            if def.flags.has(Flags::UNDEFINED) {
+                cx.push(&cx.functions.awaited, (used.id, used.offset))?;
+            }
+            if among!(def.op, Nop | Label) {
+                continue;
+            }
+            used.defined_in = cx.slot(def);
+        }
+        dominance.check(cx, used, used.used_in)?;
+    }
     // A phi's operands are judged here, so they must not be logged as distant.
     let (first_function, _) = cx.body.earlier_functions.get();
     cx.body.earlier_functions.set((first_function, 0));
