@@ -2,6 +2,7 @@
 
 use super::{Context, Decorations, Type};
 use crate::arena::{Check, List, Map, blank};
+use crate::conditions::Conditions;
 use crate::decode::Id;
 use crate::grammar::StorageClass;
 use core::cell::Cell;
@@ -22,6 +23,8 @@ pub(crate) struct Variable<'a> {
     pub walk: Cell<u32>,
     /// Whether an entry point uses it. It stays false if the variable is not watched.
     pub is_used: Cell<bool>,
+    /// The same, for mesh shaders and for ray stages.
+    pub used_in: Cell<Conditions>,
 }
 
 blank! {
@@ -66,6 +69,7 @@ impl<'a> Context<'a> {
             used_by: Cell::new(0),
             visit: Cell::new(0),
             is_used: Cell::new(false),
+            used_in: Cell::new(Conditions::NONE),
             walk: Cell::new(0),
             listed_by: Cell::new(0),
         })?;

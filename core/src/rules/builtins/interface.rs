@@ -108,7 +108,7 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
             require!(cx, !is_relative || site.built_in == BuiltIn::Layer, ViewportRelativeOnLayer, id);
             tally.is_viewport_relative |= is_relative;
             tally.uses_viewport |= matches!(site.built_in, BuiltIn::ViewportMaskNV | BuiltIn::ViewportIndex);
-            match Conditions::of(entry.model) {
+            match Conditions::of(entry.model) & variable.used_in.get() {
                 Conditions::MESH_EXT => mesh_output(cx, entry, variable, site),
                 stage if stage.has(Conditions::RAY_STAGES) => ray_input(cx, entry, variable, site),
                 _ => Ok(()),

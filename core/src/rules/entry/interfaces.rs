@@ -138,7 +138,11 @@ fn with_bits<'a>(batch: &[Cell<EntryPoint<'a>>]) -> impl Iterator<Item = (EntryP
 fn check_uses<'a>(cx: &Context<'a>, batch: &[Cell<EntryPoint<'a>>], has_batches: bool) -> Check {
     let reach = Reach::with_shortcuts(cx, with_bits(batch).map(|(entry, bit)| (entry.function, bit)), has_batches)?;
     reach.check_recursion(cx)?;
-    let mut have_push_constant = 0;
+    let of_stage = |stages| {
+        with_bits(batch)
+            .fold(0, |all, (entry, bit)| if Conditions::of(entry.model).has(stages) { all | bit } else { all })
+    };
+    let (meshes, rays, mut have_push_constant) = (of_stage(Conditions::MESH_EXT), of_stage(Conditions::RAY_STAGES), 0);
     for function in reach.functions() {
         let (users, (start, end)) = (function.reached_by.get(), function.globals.get());
         cx.spend((end - start) as usize)?;
@@ -164,6 +168,9 @@ fn check_uses<'a>(cx: &Context<'a>, batch: &[Cell<EntryPoint<'a>>], has_batches:
                 fail!(cx, UsedGlobalIsListed, entry.function.id, variable.id);
             }
             variable.is_used.set(true);
+            let stages =
+                Conditions::MESH_EXT.when(users & meshes != 0) | Conditions::RAY_STAGES.when(users & rays != 0);
+            variable.used_in.update(|earlier| earlier | stages);
         }
     }
     Ok(())
