@@ -504,7 +504,8 @@ impl Op {
             Op::Undef | Op::PoisonKHR => Place::GLOBALS.or(Place::BLOCK),
             Op::Line | Op::NoLine => code,
             // The instruction set narrows this.
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => code.or(Place::BETWEEN_GRAPHS).or(Place::GRAPH),
+            Op::ExtInst => code.or(Place::BETWEEN_GRAPHS).or(Place::GRAPH),
+            Op::ExtInstWithForwardRefsKHR => code.or(Place::GRAPH),
             Op::Function => Place::BETWEEN_FUNCTIONS,
             Op::FunctionParameter => Place::PARAMETERS,
             Op::Label | Op::FunctionEnd => Place::PARAMETERS.or(Place::BETWEEN_BLOCKS),

@@ -473,7 +473,8 @@ pub(crate) fn at_end(cx: &Context) -> Check {
             Op::FunctionCall => functions::call_matches_callee(cx, inst)?,
             Op::ConstantFunctionPointerINTEL => constants::function_pointer(cx, inst)?,
             op if op.has(Traits::DESCRIBES) => annotations::at_end(cx, inst)?,
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => extended::once_defined(cx, inst)?,
+            Op::ExtInst => extended::once_defined(cx, inst)?,
+            Op::ExtInstWithForwardRefsKHR => extended::forward_operands(cx, inst)?,
             Op::SetMeshOutputsEXT => mesh::counts(cx, inst)?,
             Op::ConditionalEntryPointINTEL | Op::ConditionalCapabilityINTEL | Op::ConditionalExtensionINTEL => {
                 entry::points::condition(cx, inst)?

@@ -144,8 +144,9 @@ pub(crate) fn ids(cx: &Context, inst: &Inst, traits: Traits, start: usize) -> Ch
     Ok(())
 }
 
+/// The part of [`id`] for one that is undefined, watched or no plain value.
 #[inline(never)]
-fn unusual_id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -> Check {
+pub(crate) fn unusual_id(cx: &Context, inst: &Inst, traits: Traits, index: usize, id: Id) -> Check {
     let def = cx.def(id);
     let flags = def.flags;
     if flags.has(Flags::UNDEFINED) {

@@ -174,10 +174,14 @@ fn in_earlier_function(cx: &Context, id: Id) -> Check {
     cx.push(&cx.body.distant_uses, DistantUse { id, offset: cx.at.get(), defined_in: NO_BLOCK, used_in }).map(drop)
 }
 
+/// Whether this build has the rules of an instruction that may name a later value.
+pub(crate) const HAS_FORWARD_VALUES: bool = Feature::DebugInfo.is_on() || Feature::Tensors.is_on();
+
 /// A use of an id that is defined later. Other instructions that may do this take only functions there.
 #[inline(always)]
 pub(crate) fn forward(cx: &Context, user: &Inst, id: Id) -> Check {
-    if among!(user.op, ExtInstWithForwardRefsKHR | CooperativeMatrixLoadTensorNV) && cx.is_in(Place::BLOCK) {
+    let takes_values = among!(user.op, ExtInstWithForwardRefsKHR | CooperativeMatrixLoadTensorNV);
+    if HAS_FORWARD_VALUES && takes_values && cx.is_in(Place::BLOCK) {
         let used = DistantUse { id, offset: user.offset, defined_in: LATER_BLOCK, used_in: cx.body.block.get() };
         cx.push(&cx.body.distant_uses, used)?;
     }
@@ -187,7 +191,7 @@ pub(crate) fn forward(cx: &Context, user: &Inst, id: Id) -> Check {
 /// At the module's end: what a function named and left undefined cannot be part of a later one.
 #[inline(always)]
 pub(crate) fn awaited(cx: &Context) -> Check {
-    for (id, offset) in cx.functions.awaited.iter() {
+    for (id, offset) in cx.functions.awaited.iter().take_while(|_| HAS_FORWARD_VALUES) {
         core::hint::cold_path();
         let def = cx.def(id);
         cx.at.set(offset);

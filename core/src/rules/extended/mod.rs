@@ -71,6 +71,17 @@ pub(crate) fn once_defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     set_of(cx, import).and_then(describes).map_or(Ok(()), |set| operands_described(cx, inst, set, number))
 }
 
+/// An OpExtInstWithForwardRefsKHR, at the module's end. What was defined after it has the same limits on its use.
+#[cold]
+pub(crate) fn forward_operands<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
+    cx.needs(Feature::DebugInfo)?;
+    let traits = Traits::NON_SEMANTIC | Traits::TAKES_TYPES | Traits::TAKES_UNTYPED;
+    for (index, &id) in (2..).zip(inst.from(2)).filter(|&(_, &id)| cx.def(id).offset > inst.offset) {
+        operands::unusual_id(cx, inst, traits, index, id)?;
+    }
+    once_defined(cx, inst)
+}
+
 #[inline(always)]
 fn operands_described<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: Kind, number: u32) -> Check {
     cx.needs(Feature::DebugInfo)?;
@@ -176,6 +187,8 @@ fn of_set<'a>(cx: &Context<'a>, inst: &Inst<'a>, set: ExtSet, number: u32) -> Ch
         | (Traits::DESCRIBES | Traits::TAKES_TYPES).when(set.is_debug_info());
     place(cx, inst, set, number)?;
     if inst.op == Op::ExtInstWithForwardRefsKHR {
+        cx.needs(Feature::DebugInfo)?;
+        cx.check_at_end()?;
         require!(cx, set.is_non_semantic(), ForwardRefsAreNonSemantic);
         require!(cx, words.iter().any(|&id| id == inst.result || cx.is(id, Flags::UNDEFINED)), ForwardRefsPresent);
     }

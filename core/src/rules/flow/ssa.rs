@@ -4,7 +4,7 @@ use super::dominators::{Edges, Tree};
 use super::graph::Graph;
 use crate::arena::Temp;
 use crate::rules::prelude::*;
-use crate::rules::{definitions, operands, signature};
+use crate::rules::{definitions, operands, signature, uses};
 use crate::tables::{DistantUse, LATER_BLOCK, NO_BLOCK};
 
 rules! {
@@ -55,7 +55,7 @@ impl<'g, 't, 'a> Dominance<'g, 't, 'a> {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn check(cx: &Context, graph: &Graph, dominance: &mut Dominance) -> Check {
     for mut used in cx.body.distant_uses.iter() {
-        if seldom!(used.defined_in == LATER_BLOCK) {
+        if uses::HAS_FORWARD_VALUES && seldom!(used.defined_in == LATER_BLOCK) {
             let def = cx.def(used.id);
             if def.flags.has(Flags::UNDEFINED) {
                 cx.push(&cx.functions.awaited, (used.id, used.offset))?;
