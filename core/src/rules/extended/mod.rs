@@ -258,14 +258,15 @@ fn place(cx: &Context, inst: &Inst, set: ExtSet, number: u32) -> Check {
     } else {
         Place::BLOCK | Place::MODULE.when(set.is_non_semantic())
     };
-    let in_graphs = Place::GRAPH_INPUTS
-        | Place::GRAPH_BODY
-        | (Place::GRAPH_OUTPUTS | Place::BETWEEN_GRAPHS).when(set.is_non_semantic());
+    // The form with forward references counts as one of a graph's operations.
+    let is_aside = set.is_non_semantic() && inst.op == Op::ExtInst;
+    let in_graphs =
+        Place::GRAPH_INPUTS | Place::GRAPH_BODY | (Place::GRAPH_OUTPUTS | Place::BETWEEN_GRAPHS).when(is_aside);
     if !cx.is_in(places | in_graphs) {
         return layout::misplaced(cx, inst.op, Place::BLOCK);
     }
     // The older debug sets may stand among variables and phis, and non-semantic sets among a graph's inputs.
-    let keeps_head = if set.is_non_semantic() { cx.is_in(Place::GRAPH) } else { set.is_debug_info() };
+    let keeps_head = if set.is_non_semantic() { is_aside && cx.is_in(Place::GRAPH) } else { set.is_debug_info() };
     if !keeps_head {
         layout::leave_head(cx);
         // One that stands just before the first block comes before its variables too.
