@@ -115,12 +115,12 @@ fn outputs(n: usize, member: &str, capability: &str, mode: &str) -> String {
 }
 
 /// Id bounds, in eighths of the length in words: the highest for a table, the highest for an index, and one for a map.
-const BOUNDS: [u32; 3] = [7, 16, 256];
+const BOUNDS: [u32; 3] = [7, 16, u32::MAX];
 
 /// The multiple of its bytes that the module takes, in the dearest byte order. `None` if the build lacks its rules.
 fn appetite(&Shape(name, env, _, text): &Shape, size: usize, eighths: u32) -> Option<usize> {
     let mut words = assemble_text(&text(size), env.spirv_minor()).expect(name).words;
-    words[3] = words[3].max(words.len() as u32 * eighths / 8).min(1 << 21);
+    words[3] = words[3].max(eighths.saturating_mul(words.len() as u32) / 8).min(1 << 21);
     words.iter_mut().for_each(|word| *word = word.swap_bytes());
     let bytes = size_of_val(&words[..]);
     let report = spvgate::validate(&words, &Options::new(env), &mut Box::new_uninit_slice(scratch_bound(bytes)));

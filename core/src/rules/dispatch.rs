@@ -409,6 +409,7 @@ pub(crate) fn any_instruction<'a>(cx: &Context<'a>, op: Op, words: &'a [u32]) ->
 }
 
 /// [`defined`] for the current instruction, after `uses::track` for these operands.
+/// The result comes by reference, so that a quick copy need not keep it in a register.
 #[inline(never)]
 pub(crate) fn defined_value(scratch: Scratch, tracked: &[Id], &result: &Id) -> Check {
     let cx = &Context::of(scratch);

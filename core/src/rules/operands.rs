@@ -52,7 +52,7 @@ pub(crate) fn decode<'a, const IS_KNOWN: bool>(
         if IS_KNOWN && cx.is_quick() && plan.is_tracked_late() {
             let def = definition(cx, operand)?;
             if seldom!(def.flags.has(unfit(plan.traits) | Flags::WATCHED)) {
-                return Err(Stop);
+                cx.leave_quick()?;
             }
             nearest = nearest.with(cx, def);
         } else {

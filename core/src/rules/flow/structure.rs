@@ -76,15 +76,15 @@ impl Construct {
     fn open(self, graph: &Graph, kind: Kind, header: u32) -> Self {
         let merge = graph.merge(header);
         let in_loop = Self { kind, header, nearest_loop: header, breaks_to: merge, ..Self::default() };
-        // Most are selections, and a jump through a table is hard to predict.
-        if !seldom!(matches!(kind, Kind::Loop | Kind::Continue)) {
-            let switch_merge = if kind == Kind::Switch { merge } else { self.switch_merge };
-            Self { kind, header, merge, switch_merge, ..self }
-        } else if kind == Kind::Loop {
-            let must_reach_back_edge = self.must_reach_back_edge;
-            Self { continues_to: graph.continue_target(header), must_reach_back_edge, ..in_loop }
-        } else {
-            Self { is_continuing: true, must_reach_back_edge: true, ..in_loop }
+        match kind {
+            Kind::Function | Kind::Selection => Self { kind, header, merge, ..self },
+            Kind::Switch => Self { kind, header, merge, switch_merge: merge, ..self },
+            Kind::Loop => Self {
+                continues_to: graph.continue_target(header),
+                must_reach_back_edge: self.must_reach_back_edge,
+                ..in_loop
+            },
+            Kind::Continue => Self { is_continuing: true, must_reach_back_edge: true, ..in_loop },
         }
     }
 }
