@@ -30,6 +30,7 @@ rules! {
     StructDepthWithinLimit: "structs are nested {n} deep, over the limit of {n}";
     BlockIsOutermost: "{id} is or contains a block, so it cannot be a member of one";
     BuiltInStructIsOutermost: "{id} has built-in members, so it cannot be a member itself";
+    BuiltInArrayIsOutermost stricter("SPIR-V 2.16.1"): "the elements of {id} have built-in members, so it cannot be a member itself";
     MembersAllBuiltIn: "either all members of {id} are built-ins or none is";
     StructHoldsNoOpaque ["VUID-StandaloneSpirv-None-04667"]: "{id} cannot contain an opaque type";
     HeapStructHoldsOnlyDescriptors ["VUID-StandaloneSpirv-DescriptorHeapEXT-11482"]:
@@ -209,12 +210,13 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
     require!(cx, ty.depth <= limits.struct_depth, StructDepthWithinLimit, ty.depth, limits.struct_depth);
     for (place, &id) in (1..).zip(inst.operands) {
         let member = part(cx, id)?;
-        match member.op {
-            Op::TypeStruct => require!(cx, built_in_members(cx, member) == 0, BuiltInStructIsOutermost, id),
-            Op::TypeRuntimeArray => {
-                require!(cx, !cx.is_vulkan() || place == ty.count && ty.is_block(), RuntimeArrayEndsBlock, id)
-            }
-            _ => {}
+        if seldom!(member.holds.has(Holds::BUILT_IN)) {
+            let rule = if member.is_array() { &BuiltInArrayIsOutermost } else { &BuiltInStructIsOutermost };
+            cx.spend(cx.innermost(member).operands.len())?;
+            require!(cx, built_in_members(cx, cx.innermost(member)) == 0, *rule, id);
+        }
+        if member.op == Op::TypeRuntimeArray {
+            require!(cx, !cx.is_vulkan() || place == ty.count && ty.is_block(), RuntimeArrayEndsBlock, id);
         }
         if seldom!(member.holds.has(Holds::BLOCK)) {
             require!(cx, !ty.is_block(), BlockIsOutermost, id);

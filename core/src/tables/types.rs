@@ -56,7 +56,7 @@ flags! {
         WORD = 27,
         /// A decoration of explicit layout, also behind a pointer into storage that forbids it.
         LAID_OUT = 28,
-        /// A struct with a member that is a built-in.
+        /// A struct with a member that is a built-in. An array passes this on, and an outer struct does not.
         BUILT_IN = 29,
         /// A struct with a member that has a Location.
         LOCATED_MEMBER = 30,
@@ -421,7 +421,6 @@ impl<'a> Context<'a> {
                 let interpolations = kinds!(Flat | NoPerspective | Patch | Centroid | Sample);
                 ty.holds = Holds::BLOCK.when(ty.is_block())
                     | Holds::LAID_OUT.when(all.kinds().has(LAYOUT))
-                    | Holds::BUILT_IN.when(all.may_have(kinds!(BuiltIn)))
                     | Holds::LOCATED_MEMBER.when(all.may_have(kinds!(Location)))
                     | Holds::INTERPOLATED_MEMBER.when(all.may_have(interpolations));
                 ty.common = first;
@@ -434,6 +433,7 @@ impl<'a> Context<'a> {
                     ty.bytes = ty.bytes.saturating_add(member.bytes);
                 }
                 ty.depth += 1;
+                ty.holds = ty.holds.without(Holds::BUILT_IN) | Holds::BUILT_IN.when(all.may_have(kinds!(BuiltIn)));
                 if !all.is_empty() {
                     ty.members = Some(self.decorations_by_member(inst.result, inst.operands.len())?);
                 }
