@@ -1,5 +1,6 @@
 //! Facts about an entry point that the code it reaches may not tolerate.
 
+use crate::Feature;
 use crate::grammar::{ExecutionModel, Kind};
 
 flags! {
@@ -52,6 +53,12 @@ impl Conditions {
     pub const RAY_TRACERS: Self = Self::RAY_GENERATION.or(Self::CLOSEST_HIT).or(Self::MISS);
     pub const RAY_HITS: Self = Self::INTERSECTION.or(Self::ANY_HIT).or(Self::CLOSEST_HIT);
     pub const RAY_STAGES: Self = Self::RAY_TRACERS.or(Self::RAY_HITS).or(Self::CALLABLE);
+    /// The stages from vertex to fragment.
+    pub const PIPELINE_STAGES: Self = Self::VERTEX.or(Self::TESSELLATION).or(Self::GEOMETRY).or(Self::FRAGMENT);
+    const GRAPHICS_STAGES: Self = Self::PIPELINE_STAGES.or(Self::TASK).or(Self::MESH);
+    /// The stages whose family this build lacks. No entry point has one, so the compiler drops what asks for them.
+    pub const UNBUILT: Self = (Self::GRAPHICS_STAGES.when(!Feature::Graphics.is_on()))
+        .or(Self::RAY_STAGES.when(!Feature::RayTracing.is_on()));
 
     #[inline]
     pub const fn of(model: ExecutionModel) -> Self {

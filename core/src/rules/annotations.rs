@@ -11,13 +11,14 @@ rules! {
     NoGlslLayouts ["VUID-StandaloneSpirv-GLSLShared-04669"]: "Vulkan does not have the {Decoration} decoration";
     RoundingModeEnabled: "in Vulkan, FPRoundingMode needs a capability for 16-bit storage";
     FastMathTransformImplies: "AllowTransform needs both AllowContract and AllowReassoc";
-    FastMathOrNoContraction: "{id} cannot have both FPFastMathMode and NoContraction";
     GroupIsGroup: "{id} must be an OpDecorationGroup";
     GroupTargetListedOnce: "{id} is listed twice as a target of the group";
     DecorationOperandFirst: "{id} must be defined before {id}, whose decoration names it";
     DecorationOperandIsConstant stricter("SPIR-V 3.3.3, OpDecorateId"): "{id} is not a suitable constant or variable for {Decoration}";
     HeapLayoutHoldsDescriptor: "{id} must be an array or struct that holds a descriptor, to take {Decoration}";
     HeapStrideIsPositive: "stride {id} must not be zero";
+    GroupedTextIsBytes stricter("SPV_KHR_constant_data, UTFEncodedKHR"):
+        "{id} must be an array of 8-bit integers, to take UTFEncodedKHR from a group";
     TextIsBytes: "{id} must be an array of 8-bit integers, to be UTFEncodedKHR";
 }
 
@@ -106,23 +107,22 @@ fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> 
 pub(crate) fn decorate(cx: &Context, inst: &Inst) -> Check {
     let ([target], (kind, is_plain)) = (inst.args(), decode(cx, inst, 1)?);
     let added = Kinds::of(kind);
-    if is_plain && !added.has(kinds!(GLSLShared | GLSLPacked | NoContraction | UTFEncodedKHR)) {
+    if is_plain && !added.has(kinds!(GLSLShared | GLSLPacked | UTFEncodedKHR)) {
         // Nothing reads the parameter of a decoration that has none.
         return link(cx, target, None, [kind.0, inst.operands.last().copied().unwrap_or_default()]).map(drop);
     }
-    rare!(cx, unusual_decoration(cx, inst, link(cx, target, None, inst.skip(1).args())?.kinds()))
+    rare!(cx, unusual_decoration(cx, inst))
 }
 
 #[inline(never)]
-fn unusual_decoration(cx: &Context, inst: &Inst, before: Kinds) -> Check {
+fn unusual_decoration(cx: &Context, inst: &Inst) -> Check {
     let [target, kind, mode] = inst.args();
+    link(cx, target, None, [kind, mode])?;
     match Decoration(kind) {
         Decoration::GLSLShared | Decoration::GLSLPacked => require!(cx, !cx.is_vulkan(), NoGlslLayouts, kind),
-        Decoration::NoContraction => require!(cx, !before.has(kinds!(FPFastMathMode)), FastMathOrNoContraction, target),
         Decoration::FPRoundingMode => require!(cx, !cx.is_vulkan() || gates::stores_16_bits(cx), RoundingModeEnabled),
         Decoration::UTFEncodedKHR => cx.check_at_end()?,
         Decoration::FPFastMathMode => {
-            require!(cx, !before.has(kinds!(NoContraction)), FastMathOrNoContraction, target);
             let (mode, implied) = (FPFastMathMode(mode), FPFastMathMode::AllowContract | FPFastMathMode::AllowReassoc);
             require!(
                 cx,
@@ -193,7 +193,7 @@ pub(crate) fn apply_group(cx: &Context, inst: &Inst) -> Check {
         let is_repeated = link(cx, target, member, [GROUP.0, 0])?.annotations().next() == Some((inst.offset, 0));
         require!(cx, member.is_some() || !is_repeated, GroupTargetListedOnce, target);
     }
-    Ok(())
+    if seldom!(cx.has(Capability::ConstantDataKHR)) { cx.check_at_end() } else { Ok(()) }
 }
 
 /// For an annotation that names ids, or whose target came before it, such as a string or a group.
@@ -201,13 +201,14 @@ pub(crate) fn at_end<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     if among!(inst.op, Decorate | MemberDecorate | DecorateId | MemberDecorateIdEXT) {
         id_operands(cx, inst)?;
     }
-    if let (Op::Decorate, [target, kind]) = (inst.op, inst.args())
-        && kind == Decoration::UTFEncodedKHR.0
-    {
-        let is_text = cx.ty(target).is_array() && cx.ty(target).element().is(Class::INT.bits(8));
-        require!(cx, is_text || cx.op_of(target) == Op::DecorationGroup, TextIsBytes, target);
-    }
+    let [first, kind] = inst.args();
+    let (is_text, text_rule) = match inst.op {
+        Op::GroupDecorate => (cx.is_decorated(first, Decoration::UTFEncodedKHR), &GroupedTextIsBytes),
+        op => (op == Op::Decorate && kind == Decoration::UTFEncodedKHR.0, &TextIsBytes),
+    };
     for (target, _) in targets(inst) {
+        let is_bytes = cx.ty(target).is_array() && cx.ty(target).element().is(Class::INT.bits(8));
+        require!(cx, !is_text || is_bytes || cx.op_of(target) == Op::DecorationGroup, *text_rule, target);
         // A target is judged once, at the last annotation of each of its chains.
         let is_last = |chain: Decorations| chain.annotations().next().is_some_and(|(last, _)| last == inst.offset);
         if cx.def(target).offset < inst.offset
@@ -237,6 +238,7 @@ fn id_operands(cx: &Context, inst: &Inst) -> Check {
         };
         require!(cx, is_suitable, DecorationOperandIsConstant, id, kind);
         if is_id_form && matches!(kind, Decoration::ArrayStrideIdEXT | Decoration::OffsetIdEXT) {
+            cx.needs(Feature::Vendor)?;
             let (ty, is_stride) = (cx.ty(target), kind == Decoration::ArrayStrideIdEXT);
             signature::typed(cx, id, Class::INT32)?;
             require!(

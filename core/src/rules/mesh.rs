@@ -72,28 +72,24 @@ fn entry_points(cx: &Context) -> Check {
     if cx.has(Capability::MultiView) && cx.is_vulkan() && cx.is_strict() { super::views::check(cx) } else { Ok(()) }
 }
 
-/// spirv-val applies these rules only for the models that every entry point has, which are `shared`.
+/// spirv-val applies these rules only for the models that every entry point has, which are `shared`. It also overlooks
+/// untyped variables and the decorations of members.
 fn interface(cx: &Context, entry: &EntryPoint, shared: Conditions) -> Check {
-    for variable in entry
-        .interface
-        .iter()
-        .filter_map(|&id| cx.variable(id))
-        .filter(|variable| cx.op_of(variable.id) == Op::Variable)
-    {
+    for variable in entry.interface.iter().filter_map(|&id| cx.variable(id)) {
         cx.at.set(variable.offset);
         let has = |kind| variable.decorations.has(cx, kind);
-        let (per_primitive, is_output) = (has(Decoration::PerPrimitiveEXT), variable.storage == StorageClass::Output);
+        let members = cx.member_decorations(cx.innermost(variable.data).id);
+        let (is_whole, is_output) = (has(Decoration::PerPrimitiveEXT), variable.storage == StorageClass::Output);
+        let per_primitive = is_whole || variable.is_input_or_output() && members.has(cx, Decoration::PerPrimitiveEXT);
         let is_lone = is_output && !has(Decoration::BuiltIn) && !variable.data.is(Class::ARRAY);
-        for (is_broken, model, rule) in [
-            (
-                per_primitive && variable.storage != StorageClass::Input,
-                Conditions::FRAGMENT,
-                &PerPrimitiveIsFragmentInput,
-            ),
-            (per_primitive && !is_output, Conditions::MESH_EXT, &PerPrimitiveIsMeshOutput),
-            (is_lone, Conditions::MESH_EXT, &MeshOutputIsArray),
+        let seen = shared.when(cx.op_of(variable.id) == Op::Variable);
+        let is_input = variable.storage == StorageClass::Input;
+        for (is_broken, model, seen, rule) in [
+            (per_primitive && !is_input, Conditions::FRAGMENT, seen.when(is_whole), &PerPrimitiveIsFragmentInput),
+            (per_primitive && !is_output, Conditions::MESH_EXT, seen.when(is_whole), &PerPrimitiveIsMeshOutput),
+            (is_lone, Conditions::MESH_EXT, seen, &MeshOutputIsArray),
         ] {
-            require!(cx, !(is_broken && shared.has(model)), *rule, variable.id);
+            require!(cx, !(is_broken && seen.has(model)), *rule, variable.id);
             require!(
                 cx,
                 !(is_broken && model == Conditions::of(entry.model)),

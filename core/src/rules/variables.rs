@@ -35,6 +35,8 @@ rules! {
     TileImageType ["VUID-StandaloneSpirv-None-08724"]: "{id} must be an image of dimension TileImageDataEXT, or an array of them";
     TileAttachmentIsFlat ["VUID-StandaloneSpirv-OpTypeImage-10693"]: "tile attachment {id} must be a 2D image";
     TileAttachmentSampled ["VUID-StandaloneSpirv-OpTypeImage-10694"]: "tile attachment {id} must have a Sampled operand of 1 or 2";
+    TileAttachmentElementFits ["VUID-StandaloneSpirv-OpTypeImage-10693"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "the images in tile attachment {id} must be 2D, with a Sampled operand of 1 or 2";
     TileAttachmentIsBound ["VUID-StandaloneSpirv-TileAttachmentQCOM-10695"]: "tile attachment {id} needs DescriptorSet and Binding";
 }
 
@@ -295,15 +297,20 @@ fn small_types(cx: &Context, mut storage: StorageClass, mut data: &Type) -> Chec
 #[cold]
 fn tile(cx: &Context, id: Id, storage: StorageClass, data: &Type) -> Check {
     cx.needs(Feature::Images)?;
-    let may_be_array = storage == In::TileImageEXT && !data.holds.has(Holds::RUNTIME_ARRAY);
-    let data = if may_be_array { cx.innermost(data) } else { data };
-    let ([_, dim, _, _, _, sampled], is_image) = (data.args(), data.op == Op::TypeImage);
+    let leaf = cx.innermost(data);
+    let image = if leaf.op == Op::TypeSampledImage { leaf.element() } else { leaf };
+    let ([_, dim, _, _, _, sampled], is_image) = (image.args(), image.op == Op::TypeImage);
     if storage == In::TileImageEXT {
-        require!(cx, !data.exists() || is_image && Dim(dim) == Dim::TileImageDataEXT, TileImageType, data);
+        let fits =
+            leaf.op == Op::TypeImage && Dim(dim) == Dim::TileImageDataEXT && !data.holds.has(Holds::RUNTIME_ARRAY);
+        require!(cx, !data.exists() || fits, TileImageType, data);
         return Ok(());
     }
-    require!(cx, !is_image || Dim(dim) == Dim::_2D, TileAttachmentIsFlat, id);
-    require!(cx, !is_image || matches!(sampled, 1 | 2), TileAttachmentSampled, id);
+    for (fits, rule) in
+        [(Dim(dim) == Dim::_2D, &TileAttachmentIsFlat), (matches!(sampled, 1 | 2), &TileAttachmentSampled)]
+    {
+        require!(cx, !is_image || fits, *if image == data { rule } else { &TileAttachmentElementFits }, id);
+    }
     require!(
         cx,
         cx.is_decorated(id, Decoration::DescriptorSet) && cx.is_decorated(id, Decoration::Binding),

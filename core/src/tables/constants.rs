@@ -1,11 +1,11 @@
 //! The values of integer constants.
 
 use super::{Context, Inst, Type};
-use crate::DescriptorLayout;
 use crate::arena::{Check, unlikely_none};
 use crate::class::Class;
 use crate::decode::Id;
 use crate::grammar::Op;
+use crate::{DescriptorLayout, Feature};
 
 /// Knows the values of specialization constants. Only a caller that gives one links the code behind it.
 pub(crate) trait Specializer<'a> {
@@ -41,11 +41,22 @@ impl<'a> Context<'a> {
             _ if !ty.is(Class::INT) || ty.width > 64 => None,
             Op::Constant => Some(u64::from(word(0)) | if ty.width > 32 { u64::from(word(1)) << 32 } else { 0 }),
             Op::ConstantNull => Some(0),
-            Op::ConstantSizeOfEXT => {
+            Op::ConstantSizeOfEXT if Feature::Vendor.is_on() => {
                 Some(self.descriptor_layout(self.ty(word(0))).size.into()).filter(|&size| size != 0)
             }
             Op::SpecConstant | Op::SpecConstantOp => self.specializer()?.integer(self, id, None),
             _ => None,
+        }
+    }
+
+    /// As [`Self::integer`], for a component of a vector.
+    pub fn component(&self, id: Id, index: u32) -> Option<u64> {
+        let vector = self.definition(id);
+        match vector.op {
+            Op::ConstantNull => Some(0),
+            Op::ConstantComposite => self.integer(vector.arg(index as usize)?),
+            Op::ConstantCompositeReplicateEXT => self.integer(vector.arg(0)?),
+            _ => self.specializer()?.integer(self, id, Some(index)),
         }
     }
 

@@ -215,7 +215,7 @@ impl<'a> Context<'a> {
     /// Whether any entry point has any of these conditions.
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn any_entry_point(&self, conditions: Conditions) -> bool {
-        self.functions.conditions.get().has(conditions)
+        self.functions.conditions.get().has(conditions.without(Conditions::UNBUILT))
     }
 
     /// Breaks the rule at the current instruction if an entry point with any of the conditions reaches the

@@ -7,6 +7,7 @@ use crate::rules::memory::roots::{self, Through};
 use crate::rules::prelude::*;
 use crate::tables::kinds;
 use crate::tables::{Decorations, EntryPoint, Variable};
+use core::mem::replace;
 
 rules! {
     BuiltInInputOnce ["VUID-StandaloneSpirv-OpEntryPoint-09658"]: "{id} is a second {BuiltIn} input";
@@ -17,6 +18,9 @@ rules! {
     BuiltInHasNoLocation ["VUID-StandaloneSpirv-Location-04915"]: "{id} is a built-in, so it cannot have a Location or a Component";
     BuiltInStructIsBlock ["VUID-StandaloneSpirv-Location-04919"]: "the struct of built-ins in {id} must be a Block";
     OneBuiltInBlock: "{id} is a second block of built-ins in {StorageClass}";
+    BuiltInMemberHasNoLocation ["VUID-StandaloneSpirv-Location-04915"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "{id} holds built-ins, so neither it nor they can have a Location or a Component";
+    OneArrayedBuiltInBlock stricter("SPIR-V 2.16.1"): "{id} is a second variable in {StorageClass} that holds a struct of built-ins";
     MeshArrayFitsPrimitives ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} needs an array of OutputPrimitivesEXT elements, which is {n}";
     MeshIndicesFitTopology ["VUID-{BuiltIn}-{BuiltIn}-{number}"]: "{BuiltIn} on {id} needs the {ExecutionMode} execution mode";
     RepackedBuiltInIsVolatile ["VUID-StandaloneSpirv-VulkanMemoryModel-04678"] stricter("Vulkan, Standalone SPIR-V Validation"):
@@ -48,14 +52,14 @@ struct Seen {
     all: [u64; WORDS],
     /// Those outside arrays of blocks, which are all that spirv-val counts.
     plain: [u64; WORDS],
+    has_block: bool,
+    has_plain_block: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Tally {
     inputs: Seen,
     outputs: Seen,
-    has_input_block: bool,
-    has_output_block: bool,
     uses_viewport_mask: bool,
     uses_viewport_index: bool,
     /// Either of those, also as a member of a block.
@@ -66,8 +70,7 @@ pub(crate) struct Tally {
 /// Returns whether the built-in is new to the set.
 #[inline(always)]
 fn insert(set: &mut [u64; WORDS], slot: usize) -> bool {
-    set.get_mut(slot / 64)
-        .is_some_and(|word| core::mem::replace(word, *word | 1 << (slot % 64)) >> (slot % 64) & 1 == 0)
+    set.get_mut(slot / 64).is_some_and(|word| replace(word, *word | 1 << (slot % 64)) >> (slot % 64) & 1 == 0)
 }
 
 impl Tally {
@@ -84,11 +87,7 @@ impl Tally {
 pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tally: &mut Tally) -> Check {
     let (id, own, data) = (variable.id, variable.decorations, variable.data);
     let is_input = variable.storage == StorageClass::Input;
-    let (seen, has_block) = if is_input {
-        (&mut tally.inputs, &mut tally.has_input_block)
-    } else {
-        (&mut tally.outputs, &mut tally.has_output_block)
-    };
+    let seen = if is_input { &mut tally.inputs } else { &mut tally.outputs };
     let is_struct = data.op == Op::TypeStruct && data.holds.has(Holds::BUILT_IN);
     if cx.is_vulkan() && variable.is_input_or_output() {
         each_site(cx, (id, own, data), |site| {
@@ -118,15 +117,18 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
     if is_struct || own.has(cx, Decoration::BuiltIn) {
         require!(cx, !(cx.is_vulkan() && own.may_have(kinds!(Location | Component))), BuiltInHasNoLocation, id);
     }
-    if is_struct {
-        require!(cx, data.decorations.has(cx, Decoration::Block), BuiltInStructIsBlock, id);
-        require!(
-            cx,
-            !(variable.is_input_or_output() && core::mem::replace(has_block, true)),
-            OneBuiltInBlock,
-            id,
-            variable.storage
-        );
+    if !data.holds.has(Holds::BUILT_IN) {
+        return Ok(());
+    }
+    cx.needs(Feature::Graphics)?;
+    require!(cx, !is_struct || data.decorations.has(cx, Decoration::Block), BuiltInStructIsBlock, id);
+    if variable.is_input_or_output() {
+        require!(cx, !(is_struct && replace(&mut seen.has_plain_block, true)), OneBuiltInBlock, id, variable.storage);
+        // A mesh shader has one array for its vertices, and one for its primitives.
+        let is_first = !replace(&mut seen.has_block, true) || Conditions::of(entry.model).has(Conditions::MESH);
+        require!(cx, is_first, OneArrayedBuiltInBlock, id, variable.storage);
+        let all = own.kinds() | cx.member_decorations(cx.innermost(data).id).kinds();
+        require!(cx, !(cx.is_vulkan() && all.has(kinds!(Location | Component))), BuiltInMemberHasNoLocation, id);
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ rules! {
     DecoratedMemberExists: "{id} is not a struct with a member {n}";
     StringDecoratedMemberExists stricter("SPIR-V 3.3.3, OpMemberDecorateString"): "{id} is not a struct with a member {n}";
     GroupTakesPlainDecorations: "{id} is a decoration group, which {Op} cannot target";
+    GroupIsDecoratedFirst stricter("SPIR-V 3.3.3, OpDecorationGroup"): "the decorations of group {id} must come before it";
     GroupDecorationFitsTarget stricter("SPIR-V 3.2.19"): "{Decoration} comes from a group, and does not apply to {id}";
     VulkanModelReplacesDecoration: "the Vulkan memory model has no {Decoration} decoration, which {id} or one of its members has";
 }
@@ -25,12 +26,14 @@ const EXCLUSIVE: &Pairs = &[
     (Decoration::Block, Decoration::BufferBlock),
     (Decoration::Restrict, Decoration::Aliased),
     (Decoration::RestrictPointer, Decoration::AliasedPointer),
+    (Decoration::NoContraction, Decoration::FPFastMathMode),
 ];
 const EXCLUSIVE_ON_MEMBERS: &Pairs =
     &[(Decoration::RowMajor, Decoration::ColMajor), (Decoration::Offset, Decoration::OffsetIdEXT)];
 
 /// These may not suit the others on their target.
-const CHOOSY: Kinds = kinds!(BufferBlock | Aliased | AliasedPointer | Coherent | Volatile).or(Kinds::IRREGULAR);
+const CHOOSY: Kinds =
+    kinds!(BufferBlock | Aliased | AliasedPointer | FPFastMathMode | Coherent | Volatile).or(Kinds::IRREGULAR);
 const CHOOSY_ON_MEMBERS: Kinds =
     kinds!(RowMajor | OffsetIdEXT | Coherent | Volatile | Component).or(NEVER_ON_MEMBERS).or(Kinds::IRREGULAR);
 
@@ -70,6 +73,7 @@ fn group(cx: &Context, id: Id, own: Decorations) -> Check {
     for op in annotators(cx, &own).chain(annotators(cx, &members)) {
         require!(cx, op == Op::Decorate, GroupTakesPlainDecorations, id, op);
     }
+    require!(cx, cx.at.get() == cx.def(id).offset, GroupIsDecoratedFirst, id);
     Ok(())
 }
 
@@ -88,11 +92,12 @@ fn together(cx: &Context, id: Id, decorations: Decorations, exclusive: &Pairs) -
     let kinds = decorations.kinds();
     for &(one, other) in exclusive {
         if kinds.has(Kinds::of(one)) && kinds.has(Kinds::of(other)) {
-            let are_direct = has_directly(cx, decorations, one) && has_directly(cx, decorations, other);
-            cx.broken(
-                if are_direct { &DecorationsExclude } else { &DecorationsExcludeWithGroups },
-                [id, one.0, other.0],
-            )?;
+            let mut pair = decorations.iter(cx).filter(|applied| applied.kind == one || applied.kind == other);
+            let is_seen = match other {
+                Decoration::FPFastMathMode => pair.next().is_some_and(|latest| is_direct(&latest)),
+                _ => has_directly(cx, decorations, one) && has_directly(cx, decorations, other),
+            };
+            cx.broken(if is_seen { &DecorationsExclude } else { &DecorationsExcludeWithGroups }, [id, one.0, other.0])?;
         }
     }
     if let Some(kind) = (kinds & kinds!(Coherent | Volatile)).iter().next() {

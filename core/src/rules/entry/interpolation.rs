@@ -14,7 +14,7 @@ rules! {
     OneInterpolation stricter("SPIR-V 2.16.2"): "{id} or one of its members is both Flat and NoPerspective";
     OneAuxiliaryDecoration stricter("SPIR-V 2.16.2"): "{id} or one of its members has more than one of Patch, Centroid and Sample";
     InterpolationAtTopLevel stricter("SPIR-V 2.16.2"): "in {id}, only top-level members can be Flat, NoPerspective, Patch, Centroid or Sample";
-    PatchInTessellation stricter("SPIR-V 3.2.19, Patch"): "{id} is Patch, which is only for the inputs and outputs of tessellation shaders";
+    PatchInTessellation stricter("SPIR-V 3.2.19, Patch"): "{id} or one of its members is Patch, which is only for the inputs and outputs of tessellation shaders";
     FragmentOutputWidth stricter("Vulkan, Fragment Output Interface"): "fragment output {id} must be made of 32-bit or 16-bit numbers";
 }
 
@@ -28,10 +28,12 @@ pub(super) fn bits(cx: &Context, decorations: Decorations) -> u8 {
 }
 
 #[inline(always)]
-fn exclusions(cx: &Context, id: Id, decorations: Decorations) -> Check {
+fn variable_or_member(cx: &Context, model: ExecutionModel, id: Id, decorations: Decorations) -> Check {
     let has_one_at_most = |kinds| (decorations.kinds() & kinds).0.count_ones() < 2;
     require!(cx, has_one_at_most(kinds!(Flat | NoPerspective)), OneInterpolation, id);
     require!(cx, has_one_at_most(kinds!(Patch | Centroid | Sample)), OneAuxiliaryDecoration, id);
+    let has_patches = Conditions::of(model).has(Conditions::TESSELLATION);
+    require!(cx, has_patches || !decorations.has(cx, Is::Patch), PatchInTessellation, id);
     Ok(())
 }
 
@@ -41,7 +43,7 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Ch
     let (model, is_input) = (entry.model, variable.storage == StorageClass::Input);
     if seldom!(own.may_have(INTERPOLATIONS) || own.has(cx, Is::Patch)) {
         cx.needs(Feature::Graphics)?;
-        exclusions(cx, id, own)?;
+        variable_or_member(cx, model, id, own)?;
         let is_interpolated = cx.is_vulkan() && own.may_have(INTERPOLATIONS);
         require!(cx, !(is_interpolated && is_input && model == ExecutionModel::Vertex), VertexInputNotInterpolated, id);
         require!(
@@ -50,15 +52,9 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Ch
             FragmentOutputNotInterpolated,
             id
         );
-        require!(
-            cx,
-            !own.has(cx, Is::Patch) || Conditions::of(model).has(Conditions::TESSELLATION),
-            PatchInTessellation,
-            id
-        );
     }
     if seldom!(data.holds.has(Holds::INTERPOLATED_MEMBER) && cx.is_shader()) {
-        members(cx, id, cx.innermost(data))?;
+        members(cx, model, id, cx.innermost(data))?;
     }
     if model == ExecutionModel::Fragment && cx.is_vulkan() {
         cx.needs(Feature::Graphics)?;
@@ -79,11 +75,11 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint, variable: &Variable) -> Ch
 }
 
 #[cold]
-fn members(cx: &Context, id: Id, ty: &Type) -> Check {
+fn members(cx: &Context, model: ExecutionModel, id: Id, ty: &Type) -> Check {
     cx.needs(Feature::Graphics)?;
     cx.spend(ty.operands.len())?;
     for (index, member) in (0..).zip(cx.members(ty)) {
-        exclusions(cx, id, ty.member_decorations(index))?;
+        variable_or_member(cx, model, id, ty.member_decorations(index))?;
         require!(cx, !member.holds.has(Holds::INTERPOLATED_MEMBER), InterpolationAtTopLevel, id);
     }
     Ok(())

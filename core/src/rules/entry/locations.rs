@@ -36,8 +36,6 @@ rules! {
 
 /// spirv-val looks at no location from this one on.
 const REFERENCE_LOCATIONS: u64 = 4096;
-const PIPELINE_STAGES: Conditions =
-    Conditions::VERTEX.or(Conditions::TESSELLATION).or(Conditions::GEOMETRY).or(Conditions::FRAGMENT);
 
 /// The locations of a variable, or of a block's member.
 #[derive(Clone, Copy, Default)]
@@ -190,11 +188,11 @@ pub(super) struct Occupied {
 pub(super) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, occupied: &mut Occupied) -> Check {
     let (id, own, stage) = (variable.id, variable.decorations, Conditions::of(entry.model));
     let is_input = variable.storage == StorageClass::Input;
-    if !stage.has(PIPELINE_STAGES | Conditions::MESH.when(!is_input)) || own.has(cx, Decoration::BuiltIn) {
+    if !stage.has(Conditions::PIPELINE_STAGES | Conditions::MESH.when(!is_input)) || own.has(cx, Decoration::BuiltIn) {
         return Ok(());
     }
     cx.needs(Feature::Graphics)?;
-    if stage.has(PIPELINE_STAGES) {
+    if stage.has(Conditions::PIPELINE_STAGES) {
         require!(
             cx,
             !own.has(cx, Decoration::Index) || stage == Conditions::FRAGMENT && !is_input,
@@ -250,9 +248,9 @@ fn compare(cx: &Context, entry: &EntryPoint, count: u32) -> Check {
         let mut all = temp.stack(count)?;
         for variable in interfaces::variables(cx, entry) {
             match variable.storage {
-                StorageClass::Input if stage.has(PIPELINE_STAGES) => {}
-                StorageClass::Output if stage.has(PIPELINE_STAGES | Conditions::MESH) => {}
-                StorageClass::TileImageEXT if stage.has(PIPELINE_STAGES) => {
+                StorageClass::Input if stage.has(Conditions::PIPELINE_STAGES) => {}
+                StorageClass::Output if stage.has(Conditions::PIPELINE_STAGES | Conditions::MESH) => {}
+                StorageClass::TileImageEXT if stage.has(Conditions::PIPELINE_STAGES) => {
                     let first = variable.decorations.value(cx, Decoration::Location).unwrap_or_default();
                     all.push(Run {
                         id: variable.id,

@@ -28,6 +28,7 @@ rules! {
     OwnWorkgroupSizeGiven ["VUID-StandaloneSpirv-None-10685"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "{id} needs a workgroup size of its own: the LocalSizeId of another entry point does not count";
     WorkgroupNotEmpty: "no dimension of a workgroup can be zero";
+    WorkgroupNeverEmpty stricter("SPIR-V 2.16.1"): "no dimension of a workgroup can be zero";
     QuadsFitWorkgroup ["VUID-StandaloneSpirv-DerivativeGroupQuadsKHR-10151"]:
         "with DerivativeGroupQuadsKHR, a workgroup's width and height must be even, not {n} and {n}";
     LinearGroupsFitWorkgroup ["VUID-StandaloneSpirv-DerivativeGroupLinearKHR-10152"]:
@@ -315,7 +316,11 @@ pub(super) fn of_entry_point(cx: &Context, entry: &EntryPoint) -> Check {
     }
 
     let [Some(x), Some(y), Some(z)] = workgroup_size(cx, entry.function) else { return Ok(()) };
-    require!(cx, x != 0 && y != 0 && z != 0, WorkgroupNotEmpty);
+    if seldom!(x == 0 || y == 0 || z == 0) {
+        // The constants that spirv-val can read have been judged where they are defined.
+        let is_seen = size_constant == 0 || cx.specializer().is_some();
+        cx.broken(if is_seen { &WorkgroupNotEmpty } else { &WorkgroupNeverEmpty }, [])?;
+    }
     if seldom!(modes.has(DERIVATIVE_GROUPS)) {
         require!(
             cx,
@@ -343,9 +348,6 @@ pub(crate) fn workgroup_size(cx: &Context, function: &Function) -> [Option<u64>;
             [.., x, y, z] => [x, y, z].map(|id| cx.integer(id)),
             _ => [None; 3],
         },
-        (constant, _) if cx.op_of(constant) == Op::ConstantComposite => {
-            cx.definition(constant).args().map(|id| cx.integer(id))
-        }
-        (constant, _) => [0, 1, 2].map(|axis| cx.specializer()?.integer(cx, constant, Some(axis))),
+        (constant, _) => [0, 1, 2].map(|axis| cx.component(constant, axis)),
     }
 }

@@ -36,7 +36,11 @@ pub(crate) fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let Some((_, interface)) = Text::split_in(cx.words(), rest) else { fail!(cx, operands::StringTerminated, inst.op) };
     definitions::mention(cx, id, Flags::NONE)?;
     let (model, function, all) = (ExecutionModel(model), cx.add_function(id)?, &cx.functions.entry_points);
-    modes::add_conditions(cx, function, modes::without_modes(Conditions::of(model)));
+    let stage = Conditions::of(model);
+    if stage.has(Conditions::UNBUILT) {
+        cx.needs(if stage.has(Conditions::RAY_STAGES) { Feature::RayTracing } else { Feature::Graphics })?;
+    }
+    modes::add_conditions(cx, function, modes::without_modes(stage));
     let entry = EntryPoint { offset: inst.offset, model, function, interface };
     stages::narrow_plain_storage(cx);
     interfaces::declared(cx, &entry);

@@ -1,5 +1,6 @@
 //! GLSL.std.450.
 
+use crate::rules::memory::access;
 use crate::rules::prelude::*;
 use crate::rules::signature::{self, signatures};
 use crate::rules::{arithmetic, operands};
@@ -62,9 +63,16 @@ pub(crate) fn instruction(cx: &Context, call: &Inst, number: u32) -> Check {
             let matrix = cx.type_of(first);
             require!(cx, matrix.count == matrix.element().count, MatrixIsSquare, matrix);
         }
-        Glsl::Modf => points_to_result(cx, inst, second)?,
+        Glsl::Modf => {
+            points_to_result(cx, inst, second)?;
+            access::written(cx, inst, second, inst.ty)?;
+        }
         Glsl::ModfStruct => arithmetic::uniform_pair(cx, inst, FLOATS)?,
-        Glsl::Frexp => exponent(cx, inst.ty, cx.type_of(second).element())?,
+        Glsl::Frexp => {
+            let power = cx.type_of(second).element();
+            exponent(cx, inst.ty, power)?;
+            access::written(cx, inst, second, power)?;
+        }
         Glsl::FrexpStruct => {
             let [significand, power] = arithmetic::pair(cx, inst, FLOATS)?;
             exponent(cx, significand, power)?;

@@ -76,7 +76,7 @@ pub(crate) fn once_defined<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
 pub(crate) fn forward_operands<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     cx.needs(Feature::DebugInfo)?;
     let traits = Traits::NON_SEMANTIC | Traits::TAKES_TYPES | Traits::TAKES_UNTYPED;
-    for (index, &id) in (2..).zip(inst.from(2)).filter(|&(_, &id)| cx.def(id).offset > inst.offset) {
+    for (index, &id) in (2..).zip(inst.from(2)).filter(|&(_, &id)| cx.def(id).offset >= inst.offset) {
         operands::unusual_id(cx, inst, traits, index, id)?;
     }
     once_defined(cx, inst)

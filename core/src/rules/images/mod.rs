@@ -86,14 +86,9 @@ impl<'a> Image<'a> {
         let count = signature::typed(cx, id, class.bits(32))?.count;
         require!(cx, count >= needed, CoordinateCoversImage, id, count, needed);
         if self.dim == Dim::SubpassData {
-            let constant = cx.definition(id);
-            let is_origin = matches!(constant.operands, &[x, y] if cx.fixed_integer(x) == Some(0) && cx.fixed_integer(y) == Some(0));
-            require!(
-                cx,
-                constant.op == Op::ConstantNull || constant.op == Op::ConstantComposite && is_origin,
-                SubpassCoordinateIsZero,
-                id
-            );
+            let is_zero = |axis| cx.component(id, axis) == Some(0);
+            let is_origin = cx.op_of(id) == Op::ConstantNull || count == 2 && is_zero(0) && is_zero(1);
+            require!(cx, is_origin && !cx.is_spec_constant(id), SubpassCoordinateIsZero, id);
         }
         Ok(())
     }

@@ -23,6 +23,10 @@ rules! {
     HandleIsNotStored ["VUID-StandaloneSpirv-OpTypeImage-06924"]: "{id} holds an image, a sampler or an acceleration structure, so it cannot be stored";
     TargetIsWritable stricter("SPIR-V 3.2.6; Vulkan, Standalone SPIR-V Validation"): "{Op} writes through {id}, which points to read-only memory or to a handle";
     MeshOutputIsWriteOnly ["VUID-StandaloneSpirv-MeshEXT-07107"]: "a mesh shader cannot read output {id}";
+    MeshOutputIsNotSource ["VUID-StandaloneSpirv-MeshEXT-07107"] stricter("SPV_EXT_mesh_shader, Validation Rules"):
+        "a mesh shader cannot read output {id}";
+    TileAttachmentElementIsNotQueried ["VUID-StandaloneSpirv-TileAttachmentQCOM-10697"] stricter("Vulkan, Standalone SPIR-V Validation"):
+        "{id} is a tile attachment, which {Op} cannot query";
     TileAttachmentIsNotQueried ["VUID-StandaloneSpirv-TileAttachmentQCOM-10697"]: "{id} is a tile attachment, which {Op} cannot query";
     CopySizeIsPositive: "size {id} must be greater than zero";
     CopySizeFitsStorage ["VUID-RuntimeSpirv-Size-11165"]: "size {n} must be a multiple of 4, or of a width that both storage classes can hold";
@@ -85,7 +89,7 @@ fn unusual_load<'a>(cx: &Context<'a>, inst: &Inst<'a>, id: Id, pointer: &Type) -
     require!(cx, !is_small_aggregate(data), SmallTypeAccessedAlone, data, inst.op);
     match pointer.storage {
         In::Output => cx.forbid(Conditions::MESH_EXT, &MeshOutputIsWriteOnly, [id])?,
-        In::TileAttachmentQCOM if cx.op_of(id) == Op::Variable => cx.mark(inst.result, Flags::WATCHED),
+        In::TileAttachmentQCOM => cx.mark(inst.result, Flags::WATCHED),
         _ => {}
     }
     if pointer.op != Op::TypePointer {
@@ -100,8 +104,9 @@ pub(crate) fn loaded_value_used(cx: &Context, user: &Inst, id: Id) -> Check {
     cx.needs(Feature::Images)?;
     if (Op::ImageQueryFormat.0..=Op::ImageQuerySamples.0).contains(&user.op.0) {
         let [pointer] = cx.definition(id).args();
-        let is_attachment = cx.variable(pointer).is_some_and(|variable| variable.storage == In::TileAttachmentQCOM);
-        require!(cx, !is_attachment, TileAttachmentIsNotQueried, id, user.op);
+        let is_whole = cx.op_of(pointer) == Op::Variable;
+        let rule = if is_whole { &TileAttachmentIsNotQueried } else { &TileAttachmentElementIsNotQueried };
+        require!(cx, cx.type_of(pointer).storage != In::TileAttachmentQCOM, *rule, id, user.op);
     }
     Ok(())
 }
@@ -151,15 +156,23 @@ pub(crate) fn written(cx: &Context, inst: &Inst, id: Id, data: &Type) -> Check {
     let is_writable =
         !(is_read_only(pointer.storage) || is_handle || cx.is_vulkan() && is_in_uniform_block(cx, id, pointer)?);
     require!(cx, is_writable, TargetIsWritable, inst.op, id);
-    Ok(())
+    cx.forbid(hit_readers(pointer), &TargetIsWritable, [inst.op.into(), id])
+}
+
+/// The stages that can only read through this pointer, if it leads into a hit attribute.
+fn hit_readers(pointer: &Type) -> Conditions {
+    (Conditions::ANY_HIT | Conditions::CLOSEST_HIT).when(pointer.storage == In::HitAttributeKHR)
+}
+
+/// For the reads whose source spirv-val leaves unchecked.
+fn read(cx: &Context, id: Id) -> Check {
+    cx.forbid(Conditions::MESH_EXT.when(cx.type_of(id).storage == In::Output), &MeshOutputIsNotSource, [id])
 }
 
 #[inline(never)]
 fn unusual_store<'a>(cx: &Context<'a>, inst: &Inst, id: Id, pointer: &Type<'a>, data: &Type<'a>) -> Check {
     require!(cx, !is_read_only(pointer.storage), StorageIsWritable, id, pointer.storage);
-    if pointer.storage == In::HitAttributeKHR {
-        cx.forbid(Conditions::ANY_HIT | Conditions::CLOSEST_HIT, &HitAttributeIsReadOnly, [id])?;
-    }
+    cx.forbid(hit_readers(pointer), &HitAttributeIsReadOnly, [id])?;
     require!(cx, data.exists() && data.op != Op::TypeVoid, AccessedTypeExists, inst.op);
     if pointer.op == Op::TypePointer {
         require!(cx, !(cx.is_vulkan() && is_in_uniform_block(cx, id, pointer)?), UniformBlockIsReadOnly, id);
@@ -256,6 +269,7 @@ pub(crate) fn copy(cx: &Context, inst: &Inst) -> Check {
         pointee = pointee.element();
     }
     require!(cx, !pointee.reaches.has(cx.storage_only()), SmallTypeAccessedAlone, pointee, inst.op);
+    read(cx, source_id)?;
     written(cx, inst, target_id, data)
 }
 
@@ -300,9 +314,7 @@ pub(crate) fn predicated(cx: &Context, inst: &Inst) -> Check {
         MemoryAccess::Volatile,
         inst.op
     );
-    if access == Access::Write {
-        written(cx, inst, id, data)?;
-    }
+    if access == Access::Write { written(cx, inst, id, data) } else { read(cx, id) }?;
     operands::check(cx, inst, 3, ty, access).map(drop)
 }
 

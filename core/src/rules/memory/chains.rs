@@ -16,6 +16,8 @@ rules! {
     ChainStepsIntoComposite: "index {id} is one too many, as {id} has no parts";
     ChainEndsAtPointee: "result type {id} must point to {id}, which the indexes select";
     BaseTypeIsData: "base type {id} must be a type other than a pointer";
+    BlockArrayBaseIsVariable stricter("SPV_KHR_untyped_pointers, OpUntypedAccessChainKHR"):
+        "base type {id} is an array of blocks, so base {id} must be a variable";
     BaseTypeKeepsBlockArray: "base type {id} and the type of variable {id} must be the same, as one is an array of blocks";
     ElementIsInteger stricter("SPIR-V 3.3.8, OpInBoundsPtrAccessChain"): "element {id} must be an integer scalar";
     BlockIsNoElement: "element {id} must be zero, as the base points to a block";
@@ -184,6 +186,9 @@ pub(crate) fn untyped_chain<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let has_blocks = |ty: &Type| ty.op == Op::TypeArray && ty.holds.has(Holds::BLOCK);
     let is_kept = !declared.exists() || declared == data || !has_blocks(declared) && !has_blocks(data);
     require!(cx, is_kept, BaseTypeKeepsBlockArray, data, variable.result);
+    // A descriptor heap has no data type, and each chain gives it one.
+    let is_declared = declared.exists() || result.storage == StorageClass::UniformConstant;
+    require!(cx, is_declared || !has_blocks(data), BlockArrayBaseIsVariable, data, id);
 
     walk(cx, data, indexes, result.storage)?;
     if has_element(inst.op) {

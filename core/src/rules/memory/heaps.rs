@@ -15,6 +15,14 @@ rules! {
     ImageComesFromHeap ["VUID-StandaloneSpirv-Result-11337"]: "an image must be loaded from the resource heap, not from {id}";
     AccelerationStructureComesFromHeap ["VUID-StandaloneSpirv-Result-11339"]:
         "an acceleration structure must be loaded from the resource heap, not from {id}";
+    CopiedPointerLeadsToHeap stricter("Vulkan, Standalone SPIR-V Validation"):
+        "a descriptor of type {id} must be loaded from its own kind of heap, not from {id}";
+}
+
+/// Where a pointer starts, and whether the way there passes a copy, at which spirv-val stops.
+fn origin(cx: &Context, pointer: Id) -> Check<(Id, bool)> {
+    let base = root(cx, pointer, Through::Untyped)?;
+    Ok(if cx.op_of(base) == Op::CopyObject { (root(cx, base, Through::Chains)?, true) } else { (base, false) })
 }
 
 /// The built-in that makes this variable a heap.
@@ -49,7 +57,7 @@ pub(crate) fn buffer_pointer<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     let [buffer] = inst.args();
     signature::result(cx, inst, Class::POINTER)?;
     buffer_storage(cx, inst.ty.storage)?;
-    let built_in = cx.decorations(root(cx, buffer, Through::Untyped)?).value(cx, Decoration::BuiltIn);
+    let built_in = cx.decorations(origin(cx, buffer)?.0).value(cx, Decoration::BuiltIn);
     require!(cx, built_in == Some(BuiltIn::ResourceHeapEXT.0), BufferComesFromHeap, buffer);
     super::explicit_layout::required(cx, inst.ty.storage, inst.ty.element())
 }
@@ -65,9 +73,10 @@ pub(super) fn load(cx: &Context, pointer: Id, data: &Type) -> Check {
         Op::TypeAccelerationStructureKHR => (BuiltIn::ResourceHeapEXT, &AccelerationStructureComesFromHeap),
         _ => return Ok(()),
     };
-    let base = root(cx, pointer, Through::Untyped)?;
+    let (base, is_copied) = origin(cx, pointer)?;
     let is_bound = cx.decorations(base).may_have(kinds!(DescriptorSet | Binding));
     let fits = heap_of(cx, base).map_or(cx.op_of(base) != Op::BufferPointerEXT, |heap| heap == expected);
-    require!(cx, is_bound || fits, *rule, base);
+    require!(cx, is_bound || fits || is_copied, *rule, base);
+    require!(cx, is_bound || fits, CopiedPointerLeadsToHeap, data, base);
     Ok(())
 }

@@ -7,6 +7,7 @@ use super::{chooses, data_type, slots};
 use crate::arena::{Blank, Map};
 use crate::decode::HEADER_WORDS;
 use crate::rules::memory::chains;
+use crate::rules::memory::roots::{Through, root};
 use crate::rules::prelude::*;
 use core::cell::Cell;
 
@@ -259,8 +260,11 @@ impl<'a> Graph<'_, 'a> {
                 let forth = Facts::ALL.without(Facts::BLOCK_ARRAY | Facts::BLOCK_ARRAY_SOMEHOW.when(!keeps_target));
                 self.alias(Key::value(base), result, inst.ty, forth, Facts::THROUGH_MEMORY)?;
                 let element = indexes.first().and_then(|&index| cx.integer(index));
-                if let Some(element) = element.filter(|_| is_block_array(data) && cx.variable(base).is_some()) {
-                    structure = Source(base, element as u32);
+                if let Some(element) = element.filter(|_| is_block_array(data))
+                    && let Some(variable) = cx.variable(root(cx, base, Through::Chains)?)
+                    && variable.data == data
+                {
+                    structure = Source(variable.id, element as u32);
                 }
             }
             Op::CopyObject => self.alias(Key::value(first), result, inst.ty, Facts::ALL, Facts::THROUGH_MEMORY)?,
