@@ -37,31 +37,30 @@ impl<'a> Text<'a> {
         Self::split(words).map_or(Self(&[]), |(text, _)| text)
     }
 
-    /// The words that the string at this offset takes, if a look at eight words at once finds its end. The length of a
-    /// name is hard to predict.
+    /// The words that the string at this offset takes, if a look at eight words at once finds its end and its
+    /// padding. The length of a name is hard to predict.
     #[cfg_attr(feature = "fast", inline(always))]
     #[cfg_attr(not(all(feature = "fast", target_feature = "sse2")), allow(unused_variables))]
     pub fn len_at(module: &[u32], offset: usize) -> Option<usize> {
         #[cfg(all(feature = "fast", target_feature = "sse2"))]
-        if let Some(&window) =
+        if let Some(window) =
             crate::arena::unlikely_none(module.get(offset..offset + 8)).and_then(<[u32]>::as_array::<8>)
         {
-            let bytes: wide::u8x32 = bytemuck::must_cast(window);
+            let bytes: wide::u8x32 = bytemuck::must_cast(*window);
             let nuls = bytes.simd_eq(wide::u8x32::ZERO).to_bitmask();
             if !seldom!(nuls == 0) {
-                return Some(nuls.trailing_zeros() as usize / 4 + 1);
+                let end = nuls.trailing_zeros() as usize;
+                let padding = window.get(end / 4)? >> (8 * (end % 4));
+                return (!seldom!(padding != 0)).then_some(end / 4 + 1);
             }
         }
         None
     }
 
-    /// [`Self::split`], for `words` that are a part of `module`.
+    /// Whether only zeros follow the NUL.
     #[cfg_attr(feature = "fast", inline(always))]
-    pub fn split_in(module: &[u32], words: &'a [u32]) -> Option<(Self, &'a [u32])> {
-        match Self::len_at(module, module.element_offset(words.first()?)?) {
-            Some(len) => words.split_at_checked(len).map(|(text, rest)| (Self(text), rest)),
-            None => Self::split(words),
-        }
+    pub fn is_padded(self) -> bool {
+        self.0.last().is_some_and(|&last| last < nul_bits(last).isolate_lowest_one())
     }
 
     /// The words, with zeros after the NUL.

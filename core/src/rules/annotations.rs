@@ -234,6 +234,7 @@ fn id_operands(cx: &Context, inst: &Inst) -> Check {
             Decoration::PayloadNodeNameAMDX => among!(cx.op_of(id), ConstantStringAMDX | SpecConstantStringAMDX),
             Decoration::ConditionalINTEL => points::is_condition(cx, id),
             Decoration::CounterBuffer => among!(cx.op_of(id), Variable | UntypedVariableKHR),
+            Decoration::UniformId if cx.integer32(id) == Some(Scope::Invocation.0) => false,
             _ => cx.is_constant(id) && cx.type_of(id).is(Class::INT),
         };
         require!(cx, is_suitable, DecorationOperandIsConstant, id, kind);

@@ -15,6 +15,7 @@ rules! {
     NoExtraOperands: "{Op} has more words than its operands take";
     EnumerantKnown: "{operand} is not in this version of the grammar";
     StringTerminated: "a string of {Op} has no terminating zero";
+    StringPadded stricter("SPIR-V 2.2.1"): "a string of {Op} must have only zeros after its end";
     ResultTypeIsType: "result type {id} is not a type declared before this instruction";
     DefinedBeforeUse: "{id} is not defined before this use";
     OperandIsNotType: "{id} is a type, and {Op} needs a value";
@@ -196,9 +197,23 @@ pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
         return Ok(());
     }
     core::hint::cold_path();
-    let Some((_, rest)) = Text::split(inst.from(start)) else { fail!(cx, StringTerminated, inst.op) };
-    require!(cx, rest.is_empty(), NoExtraOperands, inst.op);
+    require!(cx, any_string(cx, inst.op, inst.from(start))?.is_empty(), NoExtraOperands, inst.op);
     Ok(())
+}
+
+/// Checks the string at the start of these words of the module, and returns what follows it.
+#[cfg_attr(feature = "fast", inline(always))]
+pub(crate) fn string<'w>(cx: &Context, op: Op, words: &'w [u32]) -> Check<&'w [u32]> {
+    let offset = words.first().and_then(|first| cx.words().element_offset(first));
+    let rest = offset.and_then(|offset| words.get(Text::len_at(cx.words(), offset)?..));
+    if let Some(rest) = rest { Ok(rest) } else { any_string(cx, op, words) }
+}
+
+#[cfg_attr(feature = "fast", inline(always))]
+fn any_string<'w>(cx: &Context, op: Op, words: &'w [u32]) -> Check<&'w [u32]> {
+    let Some((text, rest)) = Text::split(words) else { fail!(cx, StringTerminated, op) };
+    require!(cx, text.is_padded(), StringPadded, op);
+    Ok(rest)
 }
 
 /// Checks that an enumerant exists and is enabled.
@@ -355,10 +370,7 @@ impl Reader<'_, '_, '_, '_> {
             return Ok(());
         }
         if kind == Kind::LiteralString {
-            let Some((_, rest)) = Text::split_in(cx.words(), self.words) else {
-                fail!(cx, StringTerminated, self.inst.op)
-            };
-            self.words = rest;
+            self.words = string(cx, self.inst.op, self.words)?;
             return Ok(());
         }
         let ids = match kind {

@@ -3,6 +3,7 @@
 use super::entry::stages;
 use super::prelude::*;
 use super::{builtins, definitions, gates};
+use crate::tables::kinds;
 use crate::tables::{Def, Scratch};
 
 rules! {
@@ -31,6 +32,8 @@ rules! {
     BlockIsOutermost: "{id} is or contains a block, so it cannot be a member of one";
     BuiltInStructIsOutermost: "{id} has built-in members, so it cannot be a member itself";
     BuiltInArrayIsOutermost stricter("SPIR-V 2.16.1"): "the elements of {id} have built-in members, so it cannot be a member itself";
+    MatrixLayoutOnMatrix stricter("SPIR-V 3.2.19"):
+        "member {id} is no matrix or array of matrices, so it cannot have RowMajor, ColMajor or MatrixStride";
     MembersAllBuiltIn: "either all members of {id} are built-ins or none is";
     StructHoldsNoOpaque ["VUID-StandaloneSpirv-None-04667"]: "{id} cannot contain an opaque type";
     HeapStructHoldsOnlyDescriptors ["VUID-StandaloneSpirv-DescriptorHeapEXT-11482"]:
@@ -211,6 +214,7 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
     for (place, &id) in (1..).zip(inst.operands) {
         let member = part(cx, id)?;
         if seldom!(member.holds.has(Holds::BUILT_IN)) {
+            cx.needs(Feature::Graphics)?;
             let rule = if member.is_array() { &BuiltInArrayIsOutermost } else { &BuiltInStructIsOutermost };
             cx.spend(cx.innermost(member).operands.len())?;
             require!(cx, built_in_members(cx, cx.innermost(member)) == 0, *rule, id);
@@ -221,6 +225,13 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
         if seldom!(member.holds.has(Holds::BLOCK)) {
             require!(cx, !ty.is_block(), BlockIsOutermost, id);
             cx.mark(ty.id, Flags::WRAPS_BLOCK.when(member.is_block() || cx.is(id, Flags::WRAPS_BLOCK)));
+        }
+    }
+    let matrix_layout = kinds!(RowMajor | ColMajor | MatrixStride);
+    if seldom!(cx.member_decorations(ty.id).may_have(matrix_layout)) {
+        for (index, member) in (0..).zip(cx.members(ty)) {
+            let is_laid_out = ty.member_decorations(index).may_have(matrix_layout);
+            require!(cx, !is_laid_out || cx.innermost(member).op == Op::TypeMatrix, MatrixLayoutOnMatrix, member);
         }
     }
     require!(cx, [0, ty.count].contains(&built_in_members(cx, ty)), MembersAllBuiltIn, ty);

@@ -63,6 +63,7 @@ fn each_site<'r>(
 ) -> Check {
     let mut block = &Type::NONE;
     if seldom!(data.holds.has(Holds::BUILT_IN)) {
+        cx.needs(Feature::Graphics)?;
         block = cx.innermost(data);
         cx.spend(block.operands.len())?;
     }

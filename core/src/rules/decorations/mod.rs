@@ -9,6 +9,7 @@ use crate::tables::{Applied, Decorations, Def, Kinds, kinds};
 rules! {
     DecoratedOnce: "{id} or one of its members has {Decoration} twice";
     DecoratedOnceWithGroups stricter("SPIR-V 3.2.19"): "{id} or one of its members has {Decoration} twice, once from a group";
+    ParameterExtendsOneWay stricter("SPIR-V 3.2.18"): "{id} cannot have both Zext and Sext";
     DecorationsExclude: "{id} or one of its members has both {Decoration} and {Decoration}";
     DecorationsExcludeWithGroups stricter("SPIR-V 2.16.2, 2.18.2"):
         "{id} or one of its members has both {Decoration} and {Decoration}, one of them from a group";
@@ -54,8 +55,10 @@ pub(crate) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>, [own, members]: [Deco
 pub(crate) fn suit_any_value<'a>(cx: &Context<'a>, def: Def<'a>) -> bool {
     let judged = (CHOOSY | targets::SELECTIVE | targets::CONDITIONAL)
         .without(kinds!(NoContraction).when(!cx.any_entry_point(Conditions::FAST_MATH_DEFAULT)));
+    let suit =
+        |own: Kinds| !own.has(judged) || !own.has(judged.without(targets::overlooked_on(def.op, cx.arena.get(def.ty))));
     def.op != Op::DecorationGroup
-        && cx.all_decorations(def).is_some_and(|[own, members]| members.is_empty() && !own.kinds().has(judged))
+        && cx.all_decorations(def).is_some_and(|[own, members]| members.is_empty() && suit(own.kinds()))
 }
 
 fn op_at(cx: &Context, offset: u32) -> Op {
@@ -110,7 +113,12 @@ fn together(cx: &Context, id: Id, decorations: Decorations, exclusive: &Pairs) -
 fn repeats(cx: &Context, id: Id, decorations: Decorations) -> Check {
     // For each decoration, whether it has been seen, and whether directly.
     let mut seen = [(false, false); Kind::Decoration.slots().len()];
+    let mut extension = None;
     for applied in decorations.iter(cx) {
+        if applied.kind == Decoration::FuncParamAttr && applied.value() <= FunctionParameterAttribute::Sext.0 {
+            cx.needs(Feature::Kernel)?;
+            require!(cx, *extension.get_or_insert(applied.value()) == applied.value(), ParameterExtendsOneWay, id);
+        }
         let may_repeat = matches!(applied.kind, Decoration::UserSemantic | Decoration::FuncParamAttr)
             || among!(applied.op, DecorateId | DecorateString | MemberDecorateString);
         let slot = Kind::Decoration.slot(applied.kind.0).filter(|_| !may_repeat);

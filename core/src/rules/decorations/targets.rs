@@ -11,6 +11,8 @@ use {Decoration as Is, StorageClass as In};
 
 rules! {
     DecorationFitsTarget: "{Decoration} does not apply to {id}, an {Op}";
+    DecorationSuitsTarget stricter("SPIR-V 3.2.19"): "{Decoration} does not apply to {id}, an {Op}";
+    AttachmentIndexOnSubpass stricter("SPIR-V 3.2.19, InputAttachmentIndex"): "{Decoration} is for subpass inputs, not {id}";
     DecorationFitsStorage: "{Decoration} does not apply to {id}, given its storage class";
     LocationStorage ["VUID-StandaloneSpirv-Location-06672"]:
         "{Decoration} is for stage inputs and outputs, ray data and tile images, not {id}";
@@ -85,8 +87,26 @@ const ON_VARIABLES: Kinds =
 const ON_STRUCTS: Kinds = kinds!(Block | BufferBlock | GLSLShared | GLSLPacked | CPacked);
 const WRAPS: Kinds = kinds!(NoSignedWrap | NoUnsignedWrap);
 
+const ON_POINTERS: Kinds = kinds!(Alignment | AlignmentId | MaxByteOffset | MaxByteOffsetId);
+/// spirv-val admits these on any target.
+const OVERLOOKED: Kinds = ON_POINTERS.or(kinds!(FuncParamAttr | LinkageAttributes | SaturatedConversion | Offset));
+
+/// Those of them that a result takes.
+#[inline(always)]
+pub(super) fn overlooked_on(op: Op, ty: &Type) -> Kinds {
+    let by_opcode = match op {
+        Op::Function => kinds!(FuncParamAttr | LinkageAttributes),
+        Op::FunctionParameter => kinds!(FuncParamAttr),
+        // Vulkan places a captured output with Offset.
+        Op::Variable | Op::UntypedVariableKHR => kinds!(Offset | LinkageAttributes).when(ty.storage != In::Function),
+        op => kinds!(SaturatedConversion).when(among!(op, ConvertFToU | ConvertFToS | UConvert | SConvert)),
+    };
+    by_opcode | ON_POINTERS.when(ty.is(Class::POINTER))
+}
+
 /// The decorations that only some opcodes take.
 pub(super) const SELECTIVE: Kinds = (ON_OBJECTS.or(ON_VARIABLES).or(ON_STRUCTS).or(WRAPS).or(MEMBERS_ONLY))
+    .or(OVERLOOKED)
     .or(kinds!(SpecId | ArrayStride | Location | Component | CooperativeMatrixTransposeEXT));
 
 /// Those of them that the instruction takes.
@@ -157,7 +177,10 @@ fn usual_in(storage: StorageClass) -> Kinds {
 #[inline(always)]
 pub(super) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>) -> Check {
     let is_type = inst.op != Op::Variable && cx.is(inst.result, Flags::TYPE);
-    let strays = own.kinds() & (kinds!(RelaxedPrecision).when(is_type) | SELECTIVE.without(taken_by(cx, inst)));
+    let mut strays = own.kinds() & (kinds!(RelaxedPrecision).when(is_type) | SELECTIVE.without(taken_by(cx, inst)));
+    if seldom!(strays != Kinds::NONE) {
+        strays = strays.without(overlooked_on(inst.op, inst.ty));
+    }
     if strays != Kinds::NONE {
         each_misplaced(cx, &{ *inst }, own, strays)?;
     }
@@ -181,7 +204,8 @@ fn each_condition<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, k
 
 #[cold]
 fn each_misplaced(cx: &Context, inst: &Inst, own: Decorations, strays: Kinds) -> Check {
-    strays.iter().try_for_each(|kind| misplaced(cx, inst, own, kind, &DecorationFitsTarget))
+    let rule = |kind| if Kinds::of(kind).has(OVERLOOKED) { &DecorationSuitsTarget } else { &DecorationFitsTarget };
+    strays.iter().try_for_each(|kind| misplaced(cx, inst, own, kind, rule(kind)))
 }
 
 /// What a decoration asks of its target beyond the opcode.
@@ -201,7 +225,13 @@ fn conditions<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, kind:
             let rule = if inst.op == Op::Variable { &BindingStorage } else { &UntypedBindingStorage };
             (anywhere || storage == In::TileAttachmentQCOM, rule)
         }
-        Is::InputAttachmentIndex => (anywhere || storage == In::UniformConstant, &AttachmentIndexStorage),
+        Is::InputAttachmentIndex if !anywhere && storage != In::UniformConstant => (false, &AttachmentIndexStorage),
+        Is::InputAttachmentIndex => {
+            cx.needs(Feature::Images)?;
+            let image = cx.innermost(inst.ty.element());
+            let [_, dim] = image.args();
+            (!image.exists() || image.op == Op::TypeImage && Dim(dim) == Dim::SubpassData, &AttachmentIndexOnSubpass)
+        }
         Is::Flat | Is::NoPerspective | Is::Centroid | Is::Sample => (anywhere, &InterpolationStorage),
         Is::PerVertexKHR => (anywhere || storage == In::Input && !cx.is(inst.result, Flags::TYPE), &PerVertexStorage),
         Is::Invariant => (anywhere, &InvariantStorage),
@@ -279,7 +309,9 @@ fn can_round(cx: &Context, inst: &Inst) -> bool {
     let is_opencl = || crate::rules::extended::set_of(cx, import).and_then(ExtSet::instructions) == Some(Kind::OpenCl);
     let in_kernels = match inst.op {
         Op::FDiv => cx.has(Capability::RoundedDivideSqrtINTEL),
-        Op::ExtInst => cx.has(Capability::RoundedDivideSqrtINTEL) && is_opencl() && OpenCl(number) == OpenCl::sqrt,
+        Op::ExtInst if Feature::Kernel.is_on() => {
+            cx.has(Capability::RoundedDivideSqrtINTEL) && is_opencl() && OpenCl(number) == OpenCl::sqrt
+        }
         op => among!(op, ConvertFToU | ConvertFToS | ConvertSToF | ConvertUToF | FConvert),
     };
     (inst.op == Op::FConvert || !cx.is_shader()) && (in_kernels || !cx.has(Capability::Kernel))

@@ -16,6 +16,7 @@ rules! {
         "what {id} captures cannot be made of 8-bit numbers";
     CapturedHasBuffer ["VUID-StandaloneSpirv-Offset-04716"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "{id} has an Offset, so it needs XfbBuffer and XfbStride";
+    CaptureFitsStride stricter("SPIR-V 3.2.19, Offset"): "what {id} captures at offset {n} runs past the stride of {n}";
     BufferHasOneStride ["VUID-StandaloneSpirv-XfbBuffer-04693"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "{id} and {id} give transform-feedback buffer {n} different strides";
     BufferHasOneStream ["VUID-StandaloneSpirv-Stream-04694"] stricter("Vulkan, Standalone SPIR-V Validation"):
@@ -75,6 +76,7 @@ fn collect(cx: &Context, variable: &Variable, captures: &mut Stack<Capture>) -> 
         let placed = inherited(Decoration::XfbBuffer).zip(inherited(Decoration::XfbStride));
         require!(cx, placed.is_some(), CapturedHasBuffer, id);
         if let Some((buffer, stride)) = placed {
+            require!(cx, offset <= stride && ty.bytes <= stride - offset, CaptureFitsStride, id, offset, stride);
             captures.push(Capture {
                 id,
                 buffer,

@@ -17,7 +17,7 @@ rules! {
     OneLocalSizeHint stricter("SPIR-V 2.16.1"): "{id} cannot have both LocalSizeHint and LocalSizeHintId";
     ModeRequired: "{id} needs {ExecutionMode}, or another mode of that group, as a {ExecutionModel} entry point";
     ModeOperandIsConstant: "{id} must be a constant, of the type that {ExecutionMode} takes";
-    LocalSizeIsInteger stricter("SPIR-V 3.2.5, LocalSizeId"): "{id} must be an integer scalar";
+    ModeSizeIsInteger stricter("SPIR-V 3.2.5"): "{id} must be an integer scalar";
     FastMathDefaultOperands: "FPFastMathDefault takes a float type and a constant mask without Fast, in which AllowTransform needs AllowContract and AllowReassoc";
     LocalSizeIdAllowed: "LocalSizeId needs Vulkan 1.3, or --allow-localsizeid";
     VulkanOrigin ["VUID-StandaloneSpirv-OriginLowerLeft-04653"]: "Vulkan does not have OriginLowerLeft";
@@ -147,7 +147,6 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
     }
     require!(cx, !earlier.has(bit), ModeDeclaredOnce, id, mode);
 
-    let is_mesh = || cx.is_vulkan() && cx.has(Capability::MeshShadingEXT);
     match mode {
         Mode::LocalSize | Mode::LocalSizeId => {
             let has_ids = !cx.is_vulkan() || cx.api_minor() >= 3 || cx.options.allow_local_size_id;
@@ -159,22 +158,33 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
         Mode::LocalSizeHint | Mode::LocalSizeHintId => {
             require!(cx, !earlier.has(modes![LocalSizeHint LocalSizeHintId]), OneLocalSizeHint, id)
         }
-        Mode::OriginLowerLeft => require!(cx, !cx.is_vulkan(), VulkanOrigin),
-        Mode::PixelCenterInteger => require!(cx, !cx.is_vulkan(), VulkanPixelCenter),
-        Mode::OutputVertices => {
-            require!(cx, first != 0 || !is_mesh(), MeshHasVertices);
-            function.output_vertices.set(first);
-        }
-        Mode::OutputPrimitivesEXT => {
-            require!(cx, first != 0 || !is_mesh(), MeshHasPrimitives);
-            function.output_primitives.set(first);
+        Mode::OriginLowerLeft | Mode::PixelCenterInteger | Mode::OutputVertices | Mode::OutputPrimitivesEXT => {
+            of_graphics(cx, function, mode, first)?
         }
         Mode::TileShadingRateQCOM => {
+            cx.needs(Feature::Vendor)?;
             let [_, _, x, y] = inst.args();
             require!(cx, !cx.is_vulkan() || x.count_ones() <= 1 && y.count_ones() <= 1, TileRateIsPowerOfTwo);
         }
         _ => {}
     }
+    Ok(())
+}
+
+#[inline(always)]
+fn of_graphics(cx: &Context, function: &Function, mode: ExecutionMode, count: u32) -> Check {
+    cx.needs(Feature::Graphics)?;
+    let (output, rule) = match mode {
+        ExecutionMode::OutputVertices => (&function.output_vertices, &MeshHasVertices),
+        ExecutionMode::OutputPrimitivesEXT => (&function.output_primitives, &MeshHasPrimitives),
+        _ => {
+            let rule = if mode == ExecutionMode::OriginLowerLeft { &VulkanOrigin } else { &VulkanPixelCenter };
+            require!(cx, !cx.is_vulkan(), *rule);
+            return Ok(());
+        }
+    };
+    require!(cx, count != 0 || !(cx.is_vulkan() && cx.has(Capability::MeshShadingEXT)), *rule);
+    output.set(count);
     Ok(())
 }
 
@@ -229,7 +239,11 @@ pub(crate) fn id_operands(cx: &Context, inst: &Inst) -> Check {
             _ => cx.is_constant(id) && !cx.is(id, Flags::LOGICAL_POINTER),
         };
         require!(cx, fits, ModeOperandIsConstant, id, mode);
-        require!(cx, mode != ExecutionMode::LocalSizeId || cx.type_of(id).is(Class::INT), LocalSizeIsInteger, id);
+        let is_size = matches!(
+            mode,
+            ExecutionMode::LocalSizeId | ExecutionMode::LocalSizeHintId | ExecutionMode::SubgroupsPerWorkgroupId
+        );
+        require!(cx, !is_size || cx.type_of(id).is(Class::INT), ModeSizeIsInteger, id);
     }
     Ok(())
 }

@@ -33,7 +33,7 @@ pub(crate) fn declare<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         conditional(cx, inst)?;
     }
     operands::enumerant(cx, Kind::ExecutionModel, model)?;
-    let Some((_, interface)) = Text::split_in(cx.words(), rest) else { fail!(cx, operands::StringTerminated, inst.op) };
+    let interface = operands::string(cx, inst.op, rest)?;
     definitions::mention(cx, id, Flags::NONE)?;
     let (model, function, all) = (ExecutionModel(model), cx.add_function(id)?, &cx.functions.entry_points);
     let stage = Conditions::of(model);

@@ -1,5 +1,6 @@
 //! The instructions that start, end and merge blocks. Their labels are logged, and resolved at the function's end.
 
+use crate::arena::sort_by;
 use crate::rules::prelude::*;
 use crate::rules::{constants, operands, pointers, signature};
 use crate::tables::Block;
@@ -8,9 +9,11 @@ use core::hint::select_unpredictable;
 rules! {
     BranchWeightsPaired: "OpBranchConditional takes two branch weights or none";
     BranchWeightsNotBothZero stricter("SPIR-V 3.3.17, OpBranchConditional"): "at least one branch weight must not be zero";
+    BranchWeightsFitWord stricter("SPIR-V 3.3.17, OpBranchConditional"): "the sum of the branch weights must fit in 32 bits";
     BranchTargetsDiffer: "from SPIR-V 1.6 on, {id} cannot be both targets of a conditional branch";
     ReconvergingTargetsDiffer: "with maximal reconvergence, {id} cannot be both targets of a conditional branch";
     SwitchCasesWithinLimit: "the switch has {n} cases, over the limit of {n}";
+    SwitchCasesDiffer stricter("SPIR-V 3.3.17, OpSwitch"): "the switch has two cases for the value {n}";
     MergeDiffersFromContinue: "{id} cannot be both a loop's merge block and its continue target";
     LoopControlsAgree: "DontUnroll cannot go with Unroll, PeelCount or PartialCount";
     IterationMultipleIsPositive: "IterationMultiple must be greater than zero";
@@ -115,7 +118,8 @@ pub(crate) fn conditional(cx: &Context, inst: &Inst) -> Check {
     };
     signature::typed(cx, condition, Class::BOOL)?;
     if !weights.is_empty() {
-        require!(cx, weights.len() == 2, BranchWeightsPaired);
+        let &[first, second] = weights else { fail!(cx, BranchWeightsPaired) };
+        require!(cx, first.checked_add(second).is_some(), BranchWeightsFitWord);
         require!(cx, !matches!(weights, [0, 0]), BranchWeightsNotBothZero);
     }
     if on_true == on_false {
@@ -131,18 +135,34 @@ pub(crate) fn switch(cx: &Context, inst: &Inst) -> Check {
     let &[selector, default, ref cases @ ..] = inst.operands else { fail!(cx, operands::OperandsComplete, inst.op) };
     let ty = signature::typed(cx, selector, Class::INT)?;
     edge(cx, default)?;
-    let (mut cases, mut count, limit) = (cases, 0, cx.options.limits.switch_branches);
-    while !cases.is_empty() {
-        let Some(&[.., last, target]) = cases.split_off(..=ty.width.div_ceil(32) as usize) else {
+    let (mut rest, mut count, limit) = (cases, 0, cx.options.limits.switch_branches);
+    let (literal_words, mut least, mut is_rising) = (ty.width.div_ceil(32) as usize, 0, true);
+    while !rest.is_empty() {
+        let Some(&[.., last, target]) = rest.split_off(..=literal_words) else {
             fail!(cx, operands::OperandsComplete, inst.op);
         };
         constants::literal(cx, ty, last)?;
         edge(cx, target)?;
-        count += 1;
+        (count, is_rising, least) = (count + 1, is_rising && u64::from(last) >= least, u64::from(last) + 1);
     }
     require!(cx, count <= limit, SwitchCasesWithinLimit, count, limit);
+    if seldom!(!is_rising) && cx.is_strict() {
+        literals_differ(cx, cases, literal_words, count)?;
+    }
     cx.body.open.update(|block| Block { is_switch: true, ..block });
     end_block(cx)
+}
+
+#[inline(never)]
+fn literals_differ(cx: &Context, mut cases: &[u32], literal_words: usize, count: u32) -> Check {
+    cx.arena.temp(|temp| {
+        let literals = temp.slice(count as usize, |_| {
+            cases.split_off(..=literal_words).and_then(<[u32]>::split_last).map_or_default(|(_, literal)| literal)
+        })?;
+        sort_by(literals, |a, b| a < b);
+        let repeated = literals.array_windows().find(|[a, b]| a >= b);
+        repeated.map_or(Ok(()), |[literal, _]| cx.broken(&SwitchCasesDiffer, crate::decode::first::<1>(literal)))
+    })
 }
 
 /// A terminator that leaves the function other than by returning.

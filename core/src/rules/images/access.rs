@@ -142,7 +142,7 @@ pub(crate) fn texels<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
             && (op == Op::ImageSampleExplicitLod || access.has(Access::READ));
         require!(cx, !is_offset && op != Op::ImageWrite, OpenClImageOperands, op);
     }
-    operands::check(cx, &inst.skip(fixed), access, image)?;
+    operands::check(cx, &inst.skip(fixed), access, (image, texel))?;
     if access.has(Access::IMPLICIT) {
         needs_derivatives(cx, op)?;
     }

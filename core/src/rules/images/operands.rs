@@ -17,6 +17,7 @@ rules! {
     OffsetOnlyGathers ["VUID-RuntimeSpirv-Offset-10213"]: "in Vulkan, only gathers take the Offset image operand, unless maintenance8 is enabled";
     OffsetNeedsSampledImage ["VUID-StandaloneSpirv-Offset-04865"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "{id} must have Sampled 1 to be accessed with an offset";
+    ExtensionFitsTexel stricter("SPIR-V 3.2.13"): "{ImageOperands} does not suit texels of type {id}";
     TexelScopeIsNonPrivate: "{ImageOperands} needs NonPrivateTexel";
 }
 
@@ -24,7 +25,7 @@ const OFFSETS: Mask = Mask::ConstOffset.or(Mask::Offset).or(Mask::ConstOffsets).
 
 /// `inst` starts at the mask, if there is one. Decoding has checked that the mask's operands are all there.
 #[inline(always)]
-pub(super) fn check(cx: &Context, inst: &Inst, access: Access, image: &Image) -> Check {
+pub(super) fn check(cx: &Context, inst: &Inst, access: Access, (image, texel): (&Image, &Type)) -> Check {
     let mask = Mask(inst.arg(0).unwrap_or(0));
     require!(cx, image.multisampled == 0 || mask.has(Mask::Sample), ImageIsSingleSampled, inst.op, image.id);
     require!(cx, !access.has(Access::EXPLICIT) || mask.has(Mask::Lod | Mask::Grad), ExplicitLodIsGiven, inst.op);
@@ -33,11 +34,11 @@ pub(super) fn check(cx: &Context, inst: &Inst, access: Access, image: &Image) ->
             mask.has(Mask::SignExtend) || !mask.has(Mask::ZeroExtend) && image.sampled_type.is(Class::OF_SINT);
         require!(cx, reads_signed == is_signed, FormatFitsSampledType, image.sampled_type, image.format);
     }
-    if mask == Mask::None { Ok(()) } else { each(cx, inst, access, image, mask) }
+    if mask == Mask::None { Ok(()) } else { each(cx, inst, access, (image, texel), mask) }
 }
 
 #[inline(never)]
-fn each(cx: &Context, inst: &Inst, access: Access, image: &Image, mask: Mask) -> Check {
+fn each(cx: &Context, inst: &Inst, access: Access, (image, texel): (&Image, &Type), mask: Mask) -> Check {
     let op = inst.op;
     require!(cx, (mask & OFFSETS).0.count_ones() <= 1, ImageOperandsExclude, mask & OFFSETS);
     require!(cx, !(mask.has(Mask::Lod) && mask.has(Mask::Grad)), ImageOperandsExclude, Mask::Lod | Mask::Grad);
@@ -106,6 +107,11 @@ fn each(cx: &Context, inst: &Inst, access: Access, image: &Image, mask: Mask) ->
             Mask::Sample => {
                 require!(cx, image.multisampled == 1, ImageIsMultisampled, op, image.id);
                 signature::typed(cx, next(), Class::INT32)?;
+            }
+            Mask::SignExtend | Mask::ZeroExtend => {
+                let fits = texel.is(if bit == Mask::SignExtend { Class::INTS } else { Class::UINTS });
+                let both = Mask::SignExtend | Mask::ZeroExtend;
+                require!(cx, fits && mask & both != both, ExtensionFitsTexel, mask & both, texel);
             }
             Mask::MakeTexelAvailable | Mask::MakeTexelVisible => {
                 require!(cx, mask.has(Mask::NonPrivateTexel), TexelScopeIsNonPrivate, bit);
