@@ -19,6 +19,7 @@ rules! {
     HeapStrideIsPositive: "stride {id} must not be zero";
     GroupedTextIsBytes stricter("SPV_KHR_constant_data, UTFEncodedKHR"):
         "{id} must be an array of 8-bit integers, to take UTFEncodedKHR from a group";
+    SaturatedIsFloat8 stricter("SPV_EXT_float8"): "{id} must be a conversion to an 8-bit float, to saturate like one";
     TextIsBytes: "{id} must be an array of 8-bit integers, to be UTFEncodedKHR";
 }
 
@@ -107,7 +108,9 @@ fn decode(cx: &Context, inst: &Inst, index: usize) -> Check<(Decoration, bool)> 
 pub(crate) fn decorate(cx: &Context, inst: &Inst) -> Check {
     let ([target], (kind, is_plain)) = (inst.args(), decode(cx, inst, 1)?);
     let added = Kinds::of(kind);
-    if is_plain && !added.has(kinds!(GLSLShared | GLSLPacked | UTFEncodedKHR)) {
+    if is_plain
+        && !added.has(kinds!(GLSLShared | GLSLPacked | UTFEncodedKHR | SaturatedToLargestFloat8NormalConversionEXT))
+    {
         // Nothing reads the parameter of a decoration that has none.
         return link(cx, target, None, [kind.0, inst.operands.last().copied().unwrap_or_default()]).map(drop);
     }
@@ -121,7 +124,7 @@ fn unusual_decoration(cx: &Context, inst: &Inst) -> Check {
     match Decoration(kind) {
         Decoration::GLSLShared | Decoration::GLSLPacked => require!(cx, !cx.is_vulkan(), NoGlslLayouts, kind),
         Decoration::FPRoundingMode => require!(cx, !cx.is_vulkan() || gates::stores_16_bits(cx), RoundingModeEnabled),
-        Decoration::UTFEncodedKHR => cx.check_at_end()?,
+        Decoration::UTFEncodedKHR | Decoration::SaturatedToLargestFloat8NormalConversionEXT => cx.check_at_end()?,
         Decoration::FPFastMathMode => {
             let (mode, implied) = (FPFastMathMode(mode), FPFastMathMode::AllowContract | FPFastMathMode::AllowReassoc);
             require!(
@@ -193,7 +196,11 @@ pub(crate) fn apply_group(cx: &Context, inst: &Inst) -> Check {
         let is_repeated = link(cx, target, member, [GROUP.0, 0])?.annotations().next() == Some((inst.offset, 0));
         require!(cx, member.is_some() || !is_repeated, GroupTargetListedOnce, target);
     }
-    if seldom!(cx.has(Capability::ConstantDataKHR)) { cx.check_at_end() } else { Ok(()) }
+    if seldom!(cx.has(Capability::ConstantDataKHR) | cx.has(Capability::Float8EXT)) {
+        cx.check_at_end()
+    } else {
+        Ok(())
+    }
 }
 
 /// For an annotation that names ids, or whose target came before it, such as a string or a group.
@@ -201,14 +208,10 @@ pub(crate) fn at_end<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
     if among!(inst.op, Decorate | MemberDecorate | DecorateId | MemberDecorateIdEXT) {
         id_operands(cx, inst)?;
     }
-    let [first, kind] = inst.args();
-    let (is_text, text_rule) = match inst.op {
-        Op::GroupDecorate => (cx.is_decorated(first, Decoration::UTFEncodedKHR), &GroupedTextIsBytes),
-        op => (op == Op::Decorate && kind == Decoration::UTFEncodedKHR.0, &TextIsBytes),
-    };
     for (target, _) in targets(inst) {
-        let is_bytes = cx.ty(target).is_array() && cx.ty(target).element().is(Class::INT.bits(8));
-        require!(cx, !is_text || is_bytes || cx.op_of(target) == Op::DecorationGroup, *text_rule, target);
+        if cx.op_of(target) != Op::DecorationGroup {
+            late_target(cx, inst, target)?;
+        }
         // A target is judged once, at the last annotation of each of its chains.
         let is_last = |chain: Decorations| chain.annotations().next().is_some_and(|(last, _)| last == inst.offset);
         if cx.def(target).offset < inst.offset
@@ -216,6 +219,23 @@ pub(crate) fn at_end<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         {
             decorations::check(cx, &cx.definition(target), [cx.decorations(target), cx.member_decorations(target)])?;
         }
+    }
+    Ok(())
+}
+
+/// The decorations that limit their targets, and are too rare to be looked for at each definition.
+fn late_target(cx: &Context, inst: &Inst, target: Id) -> Check {
+    let ([group, own], is_group) = (inst.args(), inst.op == Op::GroupDecorate);
+    let applies = |kind: Decoration| {
+        if is_group { cx.is_decorated(group, kind) } else { inst.op == Op::Decorate && own == kind.0 }
+    };
+    if applies(Decoration::UTFEncodedKHR) {
+        let is_bytes = cx.ty(target).is_array() && cx.ty(target).element().is(Class::INT.bits(8));
+        require!(cx, is_bytes, *if is_group { &GroupedTextIsBytes } else { &TextIsBytes }, target);
+    }
+    if applies(Decoration::SaturatedToLargestFloat8NormalConversionEXT) {
+        let converts = among!(cx.op_of(target), FConvert | ConvertSToF | ConvertUToF | SpecConstantOp);
+        require!(cx, converts && cx.type_of(target).holds.has(Holds::FP8), SaturatedIsFloat8, target);
     }
     Ok(())
 }

@@ -4,7 +4,7 @@
 
 use super::flow::branches;
 use super::memory::{access, chains, heaps};
-use super::tensors::{addressing, graphs, matrices, vectors};
+use super::tensors::{addressing, callbacks, graphs, matrices, vectors};
 use super::*;
 use crate::Feature;
 use crate::arena::{Check, unlikely_none};
@@ -260,6 +260,7 @@ dispatch! {
         TypeUntypedPointerKHR => types::untyped_pointer,
         TypeForwardPointer => types::forward_pointer,
         TypeBufferEXT => heaps::buffer_type,
+        TypeRayQueryKHR | TypeHitObjectNV | TypeHitObjectEXT => rays::object_type,
 
         SpecConstantComposite => constants::composite,
         ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => constants::replicate,
@@ -298,6 +299,11 @@ dispatch! {
             | GroupNonUniformUMin | GroupNonUniformFMin | GroupNonUniformSMax | GroupNonUniformUMax | GroupNonUniformFMax
             | GroupNonUniformBitwiseAnd | GroupNonUniformBitwiseOr | GroupNonUniformBitwiseXor | GroupNonUniformLogicalAnd
             | GroupNonUniformLogicalOr | GroupNonUniformLogicalXor => groups::reduction,
+        GroupIAdd | GroupFAdd | GroupFMin | GroupUMin | GroupSMin | GroupFMax | GroupUMax | GroupSMax | GroupIMulKHR
+            | GroupFMulKHR | GroupBitwiseAndKHR | GroupBitwiseOrKHR | GroupBitwiseXorKHR | GroupLogicalAndKHR
+            | GroupLogicalOrKHR | GroupLogicalXorKHR | GroupIAddNonUniformAMD | GroupFAddNonUniformAMD
+            | GroupFMinNonUniformAMD | GroupUMinNonUniformAMD | GroupSMinNonUniformAMD | GroupFMaxNonUniformAMD
+            | GroupUMaxNonUniformAMD | GroupSMaxNonUniformAMD => groups::whole_reduction,
         ReadClockKHR => miscellany::clock,
         SizeOf => miscellany::size_of,
         EnqueueMarker => kernels::event_lists,
@@ -306,6 +312,7 @@ dispatch! {
         EnqueueNodePayloadsAMDX | FinishWritingNodePayloadAMDX | AllocateNodePayloadsAMDX => vendor::payloads,
         BeginInvocationInterlockEXT | EndInvocationInterlockEXT => miscellany::interlock,
 
+        UntypedPrefetchKHR => kernels::prefetch,
         GroupAsyncCopy => kernels::async_copy,
         GroupWaitEvents => kernels::wait_events,
         ReadPipe | WritePipe | ReservedReadPipe | ReservedWritePipe | ReserveReadPipePackets | ReserveWritePipePackets
@@ -358,7 +365,8 @@ dispatch! {
         GraphARM => graphs::begin,
         GraphInputARM | GraphSetOutputARM => graphs::port,
         GraphEndARM => graphs::end,
-        GraphEntryPointARM | CooperativeMatrixReduceEXT | CooperativeMatrixPerElementOpEXT => deferred,
+        GraphEntryPointARM => deferred,
+        CooperativeMatrixReduceEXT | CooperativeMatrixPerElementOpEXT => callbacks::over_elements,
         TypeCooperativeMatrixKHR | TypeCooperativeMatrixNV => matrices::declare,
         CooperativeMatrixLengthKHR | CooperativeMatrixLengthNV => matrices::length,
         CooperativeMatrixLoadKHR | CooperativeMatrixStoreKHR | CooperativeMatrixLoadNV

@@ -20,11 +20,13 @@ rules! {
     ArgumentHasParameterType: "argument {id} must have the parameter's type, {id}";
     ReturnFromVoidFunction: "OpReturn is only for a function that returns void";
     ReturnValueHasReturnType: "{id} must have the function's return type, {id}, which cannot be void";
+    InlinedIsOptimized stricter("SPV_EXT_optnone"): "a function cannot be both Inline and OptNoneEXT";
 }
 
 #[inline(always)]
 pub(crate) fn begin<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
-    let [_, function_type] = inst.args();
+    let ([control, function_type], clashing) = (inst.args(), FunctionControl::Inline | FunctionControl::OptNoneEXT);
+    require!(cx, FunctionControl(control) & clashing != clashing, InlinedIsOptimized);
     let ty = cx.ty(function_type);
     require!(cx, ty.op == Op::TypeFunction, FunctionHasFunctionType, function_type);
     require!(cx, ty.element() == inst.ty, FunctionReturnsItsType, inst.ty, ty.element());

@@ -10,6 +10,7 @@ rules! {
         "a ballot's bits can be counted by Reduce, InclusiveScan or ExclusiveScan, not {GroupOperation}";
     BallotHas32BitWords stricter("SPIR-V 3.3.24"): "a ballot must have 32-bit components, and {id} has {n}-bit ones";
     QuadSwapDirection stricter("SPIR-V 3.3.24, OpGroupNonUniformQuadSwap"): "direction {id} must be 0, 1 or 2";
+    PartitionNeedsBallot stricter("SPV_EXT_shader_subgroup_partitioned"): "{Op} takes no ballot, so it cannot be partitioned";
 }
 
 const BOOL: Class = Class::BOOL;
@@ -73,6 +74,7 @@ pub(crate) fn ballot(cx: &Context, inst: &Inst) -> Check {
         Op::GroupNonUniformBallot => ballot_words(cx, inst.ty),
         Op::GroupNonUniformBallotBitCount => {
             require!(cx, second <= GroupOperation::ExclusiveScan.0 || !cx.is_vulkan(), BallotCountOperation, second);
+            whole_reduction(cx, inst)?;
             ballot_words(cx, cx.type_of(third))
         }
         _ => ballot_words(cx, cx.type_of(second)),
@@ -95,15 +97,24 @@ pub(crate) fn exchange(cx: &Context, inst: &Inst) -> Check {
     Ok(())
 }
 
+fn is_partitioned(operation: GroupOperation) -> bool {
+    (GroupOperation::PartitionedReduceEXT.0..=GroupOperation::PartitionedExclusiveScanEXT.0).contains(&operation.0)
+}
+
+/// The reductions and scans that have no operand for a cluster size or a ballot.
+pub(crate) fn whole_reduction(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Subgroups)?;
+    let [_, operation] = inst.args().map(GroupOperation);
+    require!(cx, !is_partitioned(operation), PartitionNeedsBallot, inst.op);
+    Ok(())
+}
+
 /// Non-uniform reductions and scans.
 pub(crate) fn reduction(cx: &Context, inst: &Inst) -> Check {
     use GroupOperation as By;
     cx.needs(Feature::Subgroups)?;
     let [_, operation] = inst.args();
-    let is_partitioned = matches!(
-        By(operation),
-        By::PartitionedReduceEXT | By::PartitionedInclusiveScanEXT | By::PartitionedExclusiveScanEXT
-    );
+    let is_partitioned = is_partitioned(By(operation));
     require!(cx, inst.ty.is(EXCHANGED), signature::StrictResultTypeFits, inst.ty, Class::IEEE_FLOATS);
     match inst.arg(3) {
         Some(ballot) if is_partitioned => ballot_words(cx, signature::typed(cx, ballot, Class::INT.vector(4))?),

@@ -13,6 +13,9 @@ rules! {
     InvokedIsFunction stricter("SPIR-V 3.3.22"): "{id} must be a function that returns void, and takes a pointer and then only pointers into Workgroup";
     EnqueuedEventsAreDeviceEvents stricter("SPIR-V 3.3.22"): "{id} must point to an OpTypeDeviceEvent";
     ProfileIsGlobal stricter("SPIR-V 3.3.22, OpCaptureEventProfilingInfo"): "{id} must point into CrossWorkgroup";
+    PrefetchIsGlobal stricter("SPV_KHR_untyped_pointers, OpUntypedPrefetchKHR"): "{id} must point into CrossWorkgroup";
+    PrefetchHintsFit stricter("SPV_KHR_untyped_pointers, OpUntypedPrefetchKHR"):
+        "a prefetch takes no hints, or all three, which are at most 1, 3 and 1";
 }
 
 const INT32: Class = Class::INT32;
@@ -55,6 +58,15 @@ signatures! { row(Op) {
     #[stricter] BuildNDRange: (Is(Class::INT.or_shape(Class::ARRAY)), Like(0), Like(0)) -> Class::STRUCT;
     #[stricter] GenericPtrMemSemantics: (POINTER) -> Class::UINT32;
 }}
+
+pub(crate) fn prefetch(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Kernel)?;
+    let ([pointer], hints) = (inst.args(), inst.from(2));
+    require!(cx, cx.type_of(pointer).storage == StorageClass::CrossWorkgroup, PrefetchIsGlobal, pointer);
+    let are_known = hints.iter().zip([1, 3, 1]).all(|(&id, most)| cx.integer(id).is_none_or(|hint| hint <= most));
+    require!(cx, are_known && !matches!(hints.len(), 1 | 2), PrefetchHintsFit);
+    Ok(())
+}
 
 pub(crate) fn async_copy(cx: &Context, inst: &Inst) -> Check {
     use StorageClass as In;

@@ -84,6 +84,8 @@ fn interface(cx: &Context, entry: &EntryPoint, shared: Conditions) -> Check {
         let is_lone = is_output && !has(Decoration::BuiltIn) && !variable.data.is(Class::ARRAY);
         let seen = shared.when(cx.op_of(variable.id) == Op::Variable);
         let is_input = variable.storage == StorageClass::Input;
+        let has_primitives = Conditions::of(entry.model).has(Conditions::FRAGMENT | Conditions::MESH);
+        require!(cx, has_primitives || !per_primitive, MeshInterfaceAmongStages, variable.id, entry.model);
         for (is_broken, model, seen, rule) in [
             (per_primitive && !is_input, Conditions::FRAGMENT, seen.when(is_whole), &PerPrimitiveIsFragmentInput),
             (per_primitive && !is_output, Conditions::MESH_EXT, seen.when(is_whole), &PerPrimitiveIsMeshOutput),

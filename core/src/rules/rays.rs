@@ -13,6 +13,10 @@ rules! {
         "the ray flag ForceOpacityMicromap2StateKHR needs the RayTracingOpacityMicromapKHR capability";
     NoRepackingWhenReconverging ["VUID-StandaloneSpirv-MaximallyReconvergesKHR-09565"]:
         "{Op} may repack invocations, so an entry point that uses it cannot be MaximallyReconvergesKHR";
+    RayObjectIsPrivate stricter("SPV_KHR_ray_query; SPV_EXT_shader_invocation_reorder"):
+        "{id} is a ray query or a hit object, which can be only in Private and Function, not in {StorageClass}";
+    RayObjectStaysInPlace stricter("SPV_KHR_ray_query; SPV_EXT_shader_invocation_reorder"):
+        "{id} is a ray query or a hit object, which {Op} cannot move";
 }
 
 const FLOAT: Class = Class::FLOAT32;
@@ -192,5 +196,50 @@ fn flags(cx: &Context, inst: &Inst, id: Id) -> Check {
         let is_known = among!(inst.op, TraceRayKHR | RayQueryInitializeKHR);
         cx.broken(if is_known { &MicromapFlagEnabled } else { &MicromapFlagEnabledAnywhere }, [])?;
     }
+    Ok(())
+}
+
+impl StorageClass {
+    /// Only a build with ray tracing gets past a pointer type into such storage.
+    #[inline]
+    pub(crate) fn holds_ray_data(self) -> bool {
+        matches!(
+            self,
+            In::RayPayloadKHR
+                | In::IncomingRayPayloadKHR
+                | In::HitAttributeKHR
+                | In::ShaderRecordBufferKHR
+                | In::CallableDataKHR
+                | In::IncomingCallableDataKHR
+                | In::HitObjectAttributeNV
+                | In::HitObjectAttributeEXT
+        )
+    }
+}
+
+/// The type of ray queries or hit objects, whose uses are limited.
+pub(crate) fn object_type(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::RayTracing)?;
+    cx.mark(inst.result, Flags::WATCHED);
+    Ok(())
+}
+
+/// The current instruction names the type, or stores or copies a value of it.
+#[inline]
+pub(crate) fn type_used(cx: &Context, user: Op, ty: &Type) -> Check {
+    if !Feature::RayTracing.is_on() || !seldom!(among!(ty.op, TypeRayQueryKHR | TypeHitObjectNV | TypeHitObjectEXT)) {
+        return Ok(());
+    }
+    let [_, _, storage] = crate::decode::first(cx.words_at(cx.at.get())).map(StorageClass);
+    require!(
+        cx,
+        user != Op::TypePointer || matches!(storage, In::Private | In::Function),
+        RayObjectIsPrivate,
+        ty,
+        storage
+    );
+    // HLSL front ends copy them, and legalization removes the copies.
+    let moves = among!(user, Load | Store | CopyMemory | CopyMemorySized) && !cx.options.before_hlsl_legalization;
+    require!(cx, !moves, RayObjectStaysInPlace, ty, user);
     Ok(())
 }

@@ -257,17 +257,12 @@ pub(crate) const NOT_IN_VULKAN: u32 =
 pub(crate) fn storage_class(cx: &Context, storage: StorageClass) -> Check {
     use StorageClass as In;
     let is_known = if seldom!(!storage.is_core()) {
+        if storage.holds_ray_data() {
+            return cx.needs(Feature::RayTracing);
+        }
         matches!(
             storage,
-            In::RayPayloadKHR
-                | In::IncomingRayPayloadKHR
-                | In::HitAttributeKHR
-                | In::ShaderRecordBufferKHR
-                | In::CallableDataKHR
-                | In::IncomingCallableDataKHR
-                | In::HitObjectAttributeNV
-                | In::HitObjectAttributeEXT
-                | In::PhysicalStorageBuffer
+            In::PhysicalStorageBuffer
                 | In::TaskPayloadWorkgroupEXT
                 | In::NodePayloadAMDX
                 | In::TileImageEXT

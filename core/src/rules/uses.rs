@@ -2,7 +2,7 @@
 
 use super::entry::stages;
 use super::prelude::*;
-use super::{decorations, images, memory, pointers};
+use super::{decorations, images, memory, pointers, rays};
 use crate::tables::{Block, Def, DistantUse, LATER_BLOCK, NO_BLOCK, Scratch};
 
 rules! {
@@ -34,6 +34,7 @@ pub(crate) fn watched(cx: &Context, user: &Inst, traits: Traits, index: usize, i
         Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain => {
             pointers::chain_used(cx, user, traits, index, id)
         }
+        Op::RawAccessChainNV => memory::chains::raw_chain_used(cx, user, traits, index, id),
         Op::Function => function(cx, user, traits, id),
         _ => Ok(()),
     }
@@ -56,6 +57,7 @@ pub(crate) fn watched_type(cx: &Context, user: Op, traits: Traits, ty: &Type) ->
         let may_use = among!(user, Function | AsmINTEL) || is_pointed_to || traits.has(may_mention);
         require!(cx, may_use, FunctionTypeUsedByFunction, ty, user);
     }
+    rays::type_used(cx, user, ty)?;
     if ty.storage == StorageClass::PhysicalStorageBuffer && !traits.has(Traits::TAKES_TYPES) {
         pointers::address_made(cx, user, cx.ty(ty.id))?;
     }

@@ -38,6 +38,8 @@ rules! {
     TileAttachmentElementFits ["VUID-StandaloneSpirv-OpTypeImage-10693"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "the images in tile attachment {id} must be 2D, with a Sampled operand of 1 or 2";
     TileAttachmentIsBound ["VUID-StandaloneSpirv-TileAttachmentQCOM-10695"]: "tile attachment {id} needs DescriptorSet and Binding";
+    InitializerSuitsStorage stricter("SPIR-V 3.2.6, or the extension that adds the storage class"):
+        "a variable in {StorageClass} cannot have an initializer";
 }
 
 /// A local variable whose type reaches none of these has nothing more to be checked.
@@ -180,6 +182,8 @@ fn initialized(cx: &Context, id: Id, storage: StorageClass, data: &Type, initial
         In::Input | In::TaskPayloadWorkgroupEXT | In::HitObjectAttributeNV | In::HitObjectAttributeEXT
     );
     require!(cx, !is_supplied && !functions::is_imported(cx, id), InitializerAllowed, storage);
+    let is_handed_over = matches!(storage, In::PushConstant | In::NodePayloadAMDX) || storage.holds_ray_data();
+    require!(cx, !is_handed_over, InitializerSuitsStorage, storage);
     Ok(())
 }
 

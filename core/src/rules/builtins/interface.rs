@@ -52,7 +52,9 @@ struct Seen {
     all: [u64; WORDS],
     /// Those outside arrays of blocks, which are all that spirv-val counts.
     plain: [u64; WORDS],
+    /// A mesh shader may have one more, for its primitives.
     has_block: bool,
+    has_primitive_block: bool,
     has_plain_block: bool,
 }
 
@@ -124,10 +126,10 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
     require!(cx, !is_struct || data.decorations.has(cx, Decoration::Block), BuiltInStructIsBlock, id);
     if variable.is_input_or_output() {
         require!(cx, !(is_struct && replace(&mut seen.has_plain_block, true)), OneBuiltInBlock, id, variable.storage);
-        // A mesh shader has one array for its vertices, and one for its primitives.
-        let is_first = !replace(&mut seen.has_block, true) || Conditions::of(entry.model).has(Conditions::MESH);
-        require!(cx, is_first, OneArrayedBuiltInBlock, id, variable.storage);
         let all = own.kinds() | cx.member_decorations(cx.innermost(data).id).kinds();
+        let has_block =
+            if all.has(kinds!(PerPrimitiveEXT)) { &mut seen.has_primitive_block } else { &mut seen.has_block };
+        require!(cx, !replace(has_block, true), OneArrayedBuiltInBlock, id, variable.storage);
         require!(cx, !(cx.is_vulkan() && all.has(kinds!(Location | Component))), BuiltInMemberHasNoLocation, id);
     }
     Ok(())

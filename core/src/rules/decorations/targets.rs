@@ -12,6 +12,7 @@ use {Decoration as Is, StorageClass as In};
 rules! {
     DecorationFitsTarget: "{Decoration} does not apply to {id}, an {Op}";
     DecorationSuitsTarget stricter("SPIR-V 3.2.19"): "{Decoration} does not apply to {id}, an {Op}";
+    DecorationSuitsStorage stricter("SPIR-V 3.2.19"): "{Decoration} does not apply to {id}, given its storage class";
     AttachmentIndexOnSubpass stricter("SPIR-V 3.2.19, InputAttachmentIndex"): "{Decoration} is for subpass inputs, not {id}";
     DecorationFitsStorage: "{Decoration} does not apply to {id}, given its storage class";
     LocationStorage ["VUID-StandaloneSpirv-Location-06672"]:
@@ -146,6 +147,9 @@ pub(super) const CONDITIONAL: Kinds = kinds!(
         | NoPerspective
         | Centroid
         | Sample
+        | Patch
+        | Stream
+        | XfbBuffer
         | PerVertexKHR
         | Invariant
         | BuiltIn
@@ -161,12 +165,13 @@ pub(super) const CONDITIONAL: Kinds = kinds!(
 /// Those whose conditions a storage class meets.
 #[inline(always)]
 fn usual_in(storage: StorageClass) -> Kinds {
-    const INTERFACE: Kinds = kinds!(Location | Flat | NoPerspective | Centroid | Sample | Invariant);
+    const INTERFACE: Kinds = kinds!(Location | Flat | NoPerspective | Centroid | Sample | Patch | Invariant);
     const RESOURCE: Kinds = kinds!(Binding | DescriptorSet);
     #[allow(clippy::indexing_slicing, reason = "runs at compile time")]
     static USUAL: [Kinds; In::StorageBuffer.0 as usize + 1] = {
         let mut usual = [Kinds::NONE; _];
-        [usual[In::Input.0 as usize], usual[In::Output.0 as usize]] = [INTERFACE; _];
+        usual[In::Input.0 as usize] = INTERFACE;
+        usual[In::Output.0 as usize] = INTERFACE.or(kinds!(Stream | XfbBuffer));
         [usual[In::Uniform.0 as usize], usual[In::UniformConstant.0 as usize], usual[In::StorageBuffer.0 as usize]] =
             [RESOURCE; _];
         usual
@@ -232,7 +237,10 @@ fn conditions<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, kind:
             let [_, dim] = image.args();
             (!image.exists() || image.op == Op::TypeImage && Dim(dim) == Dim::SubpassData, &AttachmentIndexOnSubpass)
         }
-        Is::Flat | Is::NoPerspective | Is::Centroid | Is::Sample => (anywhere, &InterpolationStorage),
+        Is::Flat | Is::NoPerspective | Is::Centroid | Is::Sample if !anywhere => (false, &InterpolationStorage),
+        Is::Flat | Is::NoPerspective | Is::Centroid | Is::Sample | Is::Patch | Is::Stream | Is::XfbBuffer => {
+            (false, &DecorationSuitsStorage)
+        }
         Is::PerVertexKHR => (anywhere || storage == In::Input && !cx.is(inst.result, Flags::TYPE), &PerVertexStorage),
         Is::Invariant => (anywhere, &InvariantStorage),
         Is::BuiltIn => {
@@ -270,20 +278,7 @@ fn conditions<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, kind:
 }
 
 fn has_locations(storage: StorageClass) -> bool {
-    matches!(
-        storage,
-        In::Input
-            | In::Output
-            | In::RayPayloadKHR
-            | In::IncomingRayPayloadKHR
-            | In::HitAttributeKHR
-            | In::CallableDataKHR
-            | In::IncomingCallableDataKHR
-            | In::ShaderRecordBufferKHR
-            | In::HitObjectAttributeNV
-            | In::HitObjectAttributeEXT
-            | In::TileImageEXT
-    )
+    matches!(storage, In::Input | In::Output | In::TileImageEXT) || storage.holds_ray_data()
 }
 
 /// Whether the object can be NonWritable or NonReadable.

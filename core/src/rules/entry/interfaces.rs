@@ -248,6 +248,7 @@ fn other_storage(cx: &Context, variable: &Variable, tally: &mut Tally) -> Check 
         _ if !cx.is_vulkan() => return Ok(()),
         StorageClass::TileImageEXT => return tally.locations.share(),
         StorageClass::PushConstant if !cx.has(Capability::PushConstantBanksNV) => (2, &OnePushConstantListed),
+        _ if !Feature::RayTracing.is_on() => return Ok(()),
         StorageClass::IncomingRayPayloadKHR => (4, &OneIncomingPayload),
         StorageClass::HitAttributeKHR => (8, &OneHitAttribute),
         StorageClass::IncomingCallableDataKHR => (16, &OneIncomingCallableData),

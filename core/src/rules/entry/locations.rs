@@ -32,6 +32,8 @@ rules! {
         "input {id} has a Component, so in this stage it cannot be an array of arrays";
     ComponentOutputIsNotNested ["VUID-StandaloneSpirv-Execution-10585"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "output {id} has a Component, so in this stage it cannot be an array of arrays";
+    SharedLocationHasOneType stricter("Vulkan, Fragment Output Interface"):
+        "fragment outputs {id} and {id} share location {n}, so both must be floats or both integers";
 }
 
 /// spirv-val looks at no location from this one on.
@@ -298,6 +300,9 @@ fn meet(cx: &Context, stage: Conditions, run: &Run, other: &Run) -> Check {
         let differs =
             is_input && stage == Conditions::FRAGMENT && run.id != other.id && run.interpolation != other.interpolation;
         require!(cx, !differs, SharedLocationInterpolatesAlike, run.id, other.id, run.first);
+        let is_integer = |run: &Run| cx.variable(run.id).map(|variable| variable.data.holds.has(Holds::INT));
+        let is_mixed = !is_input && stage == Conditions::FRAGMENT && is_integer(run) != is_integer(other);
+        require!(cx, !is_mixed, SharedLocationHasOneType, run.id, other.id, run.first);
         return Ok(());
     };
     let mut within_sight = start..end.min(REFERENCE_LOCATIONS);

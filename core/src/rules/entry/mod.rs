@@ -1,6 +1,7 @@
 //! Entry points: their modes, the code that they reach, and their interfaces.
 
 pub(crate) mod call_graph;
+pub(crate) mod companions;
 pub(crate) mod feedback;
 pub(crate) mod interfaces;
 pub(crate) mod interpolation;

@@ -43,18 +43,21 @@ rules! {
 macro_rules! modes {
     ($($mode:ident)*) => { const { Modes::of(&[$(ExecutionMode::$mode),*]) } };
 }
+pub(super) use modes;
 
 const INTERLOCKS: Modes = modes![
     PixelInterlockOrderedEXT PixelInterlockUnorderedEXT SampleInterlockOrderedEXT SampleInterlockUnorderedEXT
     ShadingRateInterlockOrderedEXT ShadingRateInterlockUnorderedEXT
 ];
 const ORIGINS: Modes = modes![OriginUpperLeft OriginLowerLeft];
-const DEPTH_HINTS: Modes = modes![DepthGreater DepthLess DepthUnchanged];
-const FRONT_STENCIL_HINTS: Modes = modes![StencilRefUnchangedFrontAMD StencilRefGreaterFrontAMD StencilRefLessFrontAMD];
-const BACK_STENCIL_HINTS: Modes = modes![StencilRefUnchangedBackAMD StencilRefGreaterBackAMD StencilRefLessBackAMD];
+pub(super) const DEPTH_HINTS: Modes = modes![DepthGreater DepthLess DepthUnchanged];
+pub(super) const FRONT_STENCIL_HINTS: Modes =
+    modes![StencilRefUnchangedFrontAMD StencilRefGreaterFrontAMD StencilRefLessFrontAMD];
+pub(super) const BACK_STENCIL_HINTS: Modes =
+    modes![StencilRefUnchangedBackAMD StencilRefGreaterBackAMD StencilRefLessBackAMD];
 const SPACINGS: Modes = modes![SpacingEqual SpacingFractionalEven SpacingFractionalOdd];
 const LOCAL_SIZES: Modes = modes![LocalSize LocalSizeId];
-const DERIVATIVE_GROUPS: Modes = modes![DerivativeGroupQuadsKHR DerivativeGroupLinearKHR];
+pub(super) const DERIVATIVE_GROUPS: Modes = modes![DerivativeGroupQuadsKHR DerivativeGroupLinearKHR];
 const FRAGMENT_ONLY: Modes = INTERLOCKS.or(ORIGINS).or(DEPTH_HINTS).or(FRONT_STENCIL_HINTS).or(BACK_STENCIL_HINTS).or(modes![
     PixelCenterInteger EarlyFragmentTests EarlyAndLateFragmentTestsAMD DepthReplacing StencilRefReplacingEXT PostDepthCoverage
     NonCoherentColorAttachmentReadEXT NonCoherentDepthAttachmentReadEXT NonCoherentStencilAttachmentReadEXT RequireFullQuadsKHR
@@ -308,6 +311,8 @@ pub(super) fn of_entry_point(cx: &Context, entry: &EntryPoint) -> Check {
             Some(ExecutionMode::FPFastMathDefault.0),
         )?;
     }
+
+    super::companions::check(cx, entry)?;
 
     let size_constant = cx.functions.workgroup_size.get();
     if cx.is_vulkan() {

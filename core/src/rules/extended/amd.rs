@@ -3,6 +3,10 @@
 use crate::rules::prelude::*;
 use crate::rules::signature::{self, signatures};
 
+rules! {
+    AmdSelectorInRange stricter("the instruction's description"): "{id} selects an invocation or a vertex, so no part of it can be over {n}";
+}
+
 const DIRECTION: Class = Class::FLOAT32.vector(3);
 const VALUES: Class = Class::SCALAR_OR_VECTOR;
 
@@ -39,5 +43,15 @@ pub(crate) fn instruction(cx: &Context, inst: &Inst, set: Kind, number: u32) -> 
     };
     let Some(row) = row else { return Ok(()) };
     cx.needs(Feature::Vendor)?;
-    signature::check(cx, inst, row)
+    signature::check(cx, inst, row)?;
+    let most: u32 = match (set, AmdBallot(number)) {
+        (Kind::AmdBallot, AmdBallot::SwizzleInvocationsAMD) => 3,
+        (Kind::AmdBallot, AmdBallot::SwizzleInvocationsMaskedAMD) => 31,
+        (Kind::AmdVertexParameter, _) => 2,
+        _ => return Ok(()),
+    };
+    let [_, selector] = inst.args();
+    let parts = (0..cx.type_of(selector).count.min(4)).filter_map(|index| cx.component(selector, index));
+    require!(cx, parts.chain(cx.integer(selector)).all(|part| part <= most.into()), AmdSelectorInRange, selector, most);
+    Ok(())
 }

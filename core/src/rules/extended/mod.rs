@@ -1,6 +1,6 @@
 //! Importing extended instruction sets, and decoding and placing their instructions.
 
-mod amd;
+pub(crate) mod amd;
 pub(crate) mod debug_info;
 pub(crate) mod descriptions;
 pub(crate) mod glsl;
@@ -38,9 +38,14 @@ pub(crate) fn import(cx: &Context, inst: &Inst) -> Check {
 /// An import's slot has its set in the low byte, and its version above that.
 const VERSION_SHIFT: u32 = 8;
 
-/// The number that ends an import's name, or zero.
+/// The number that ends an import's name, if some rule asks for it, or zero.
 #[inline(never)]
 fn version(cx: &Context, inst: &Inst, set: ExtSet) -> Check<u32> {
+    match set.instructions() {
+        Some(Kind::ArmMl) => cx.needs(Feature::Tensors)?,
+        _ if describes(set).is_some() => cx.needs(Feature::DebugInfo)?,
+        _ => return Ok(0),
+    }
     let append =
         |number: u32, byte: u8| Some((number * 10 + char::from(byte).to_digit(10)?).min(u32::MAX >> VERSION_SHIFT));
     let version = Text(inst.operands).bytes().skip(set.stem_len()).try_fold(0, append).unwrap_or(0);
@@ -51,9 +56,6 @@ fn version(cx: &Context, inst: &Inst, set: ExtSet) -> Check<u32> {
     };
     require!(cx, is_known, SetVersionKnown, inst.result);
     require!(cx, set != ExtSet::GRAPH_DEBUG || cx.has_extension(Extension::ARM_graph), GraphDebugImportEnabled);
-    if describes(set).is_some() {
-        cx.needs(Feature::DebugInfo)?;
-    }
     Ok(version)
 }
 

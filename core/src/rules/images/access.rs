@@ -22,6 +22,9 @@ rules! {
     AtomicImageFormat ["VUID-StandaloneSpirv-OpImageTexelPointer-04658"]: "no texel pointer can point into an image of the {ImageFormat} format";
     UntypedAtomicImageFormat ["VUID-StandaloneSpirv-OpUntypedImageTexelPointerEXT-11416"]:
         "no texel pointer can point into an image of the {ImageFormat} format";
+    BufferIsNotSampled stricter("SPIR-V 3.3.10"): "{Op} cannot take {id}, whose Dim is Buffer";
+    SparseReadsStorage stricter("SPIR-V 3.3.10, OpImageSparseRead"): "{id} must have Sampled 2 to be read sparsely";
+    UnformattedAccessEnabled stricter("SPIR-V 3.3.10"): "{id} has no format, so {Op} needs the {Capability} capability";
 }
 
 flags! {
@@ -105,6 +108,7 @@ pub(crate) fn texels<'a>(cx: &Context<'a>, inst: &Inst<'a>) -> Check {
         require!(cx, image.sampled == 1, ImageSampledFits, op, id, image.sampled);
     } else {
         image.require_single_sampled(cx, op)?;
+        require!(cx, image.dim != Dim::Buffer, BufferIsNotSampled, op, id);
     }
     if access.has(Access::PROJECT) {
         image.require_dim(cx, op, matches!(image.dim, Dim::_1D | Dim::_2D | Dim::_3D | Dim::Rect))?;
@@ -175,7 +179,19 @@ fn storage(cx: &Context, inst: &Inst, image: &Image, texel: &Type) -> Check {
     needs(is_storage && image.dim == Dim::Buffer, Capability::ImageBuffer)?;
     needs(is_storage && image.dim == Dim::Cube && is_arrayed, Capability::ImageCubeArray)?;
     needs(is_storage && image.multisampled == 1 && is_arrayed, Capability::ImageMSArray)?;
-    needs(cx.is_vulkan() && image.format == ImageFormat::Unknown && !is_subpass, unformatted)
+    require!(cx, is_storage || op != Op::ImageSparseRead, SparseReadsStorage, image.id);
+    if image.format == ImageFormat::Unknown && !is_subpass {
+        needs(cx.is_vulkan(), unformatted)?;
+        require!(
+            cx,
+            cx.has(unformatted) || cx.has(Capability::Kernel),
+            UnformattedAccessEnabled,
+            image.id,
+            op,
+            unformatted
+        );
+    }
+    Ok(())
 }
 
 fn gather(cx: &Context, inst: &Inst) -> Check {

@@ -7,6 +7,7 @@ use crate::rules::signature::signatures;
 rules! {
     SizeCoversImage: "result type {id} must have {n} components for this image";
     LevelsOfSampledImage ["VUID-StandaloneSpirv-OpImageQuerySizeLod-04659"]: "{Op} needs an image with Sampled 1, and {id} is not one";
+    LodOfSingleSampled stricter("SPIR-V 3.3.10, OpImageQueryLod"): "{id} is multisampled, so it has no level of detail";
 }
 
 const IMAGE: Class = Class::IMAGE;
@@ -43,6 +44,7 @@ pub(crate) fn query(cx: &Context, inst: &Inst) -> Check {
         ),
         Op::ImageQuerySamples => require!(cx, image.multisampled == 1, ImageIsMultisampled, op, id),
         Op::ImageQueryLod => {
+            require!(cx, image.multisampled == 0, LodOfSingleSampled, id);
             image.coordinate(cx, coordinate, Class::FLOATS, image.axes())?;
             needs_derivatives(cx, op)?;
         }

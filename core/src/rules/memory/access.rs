@@ -5,7 +5,7 @@ use super::roots::{Through, root};
 use super::{explicit_layout, heaps};
 use crate::rules::prelude::*;
 use crate::rules::signature::{self, Want};
-use crate::rules::{pointers, variables};
+use crate::rules::{pointers, rays, variables};
 use StorageClass as In;
 
 rules! {
@@ -20,6 +20,7 @@ rules! {
     StorageIsWritable: "{id} points into {StorageClass}, which is read-only";
     UniformBlockIsReadOnly ["VUID-StandaloneSpirv-Uniform-06925"]: "{id} points into a Uniform block, which is read-only";
     HitAttributeIsReadOnly ["VUID-StandaloneSpirv-HitAttributeKHR-04703"]: "hit shaders cannot write hit attribute {id}";
+    TaskPayloadIsReadOnly stricter("SPV_EXT_mesh_shader, TaskPayloadWorkgroupEXT"): "a mesh shader cannot write task payload {id}";
     HandleIsNotStored ["VUID-StandaloneSpirv-OpTypeImage-06924"]: "{id} holds an image, a sampler or an acceleration structure, so it cannot be stored";
     TargetIsWritable stricter("SPIR-V 3.2.6; Vulkan, Standalone SPIR-V Validation"): "{Op} writes through {id}, which points to read-only memory or to a handle";
     MeshOutputIsWriteOnly ["VUID-StandaloneSpirv-MeshEXT-07107"]: "a mesh shader cannot read output {id}";
@@ -156,12 +157,16 @@ pub(crate) fn written(cx: &Context, inst: &Inst, id: Id, data: &Type) -> Check {
     let is_writable =
         !(is_read_only(pointer.storage) || is_handle || cx.is_vulkan() && is_in_uniform_block(cx, id, pointer)?);
     require!(cx, is_writable, TargetIsWritable, inst.op, id);
-    cx.forbid(hit_readers(pointer), &TargetIsWritable, [inst.op.into(), id])
+    cx.forbid(readers(pointer.storage), &TargetIsWritable, [inst.op.into(), id])
 }
 
-/// The stages that can only read through this pointer, if it leads into a hit attribute.
-fn hit_readers(pointer: &Type) -> Conditions {
-    (Conditions::ANY_HIT | Conditions::CLOSEST_HIT).when(pointer.storage == In::HitAttributeKHR)
+/// The stages that can only read what another stage writes in this storage class.
+fn readers(storage: StorageClass) -> Conditions {
+    match storage {
+        In::HitAttributeKHR => Conditions::ANY_HIT | Conditions::CLOSEST_HIT,
+        In::TaskPayloadWorkgroupEXT => Conditions::MESH_EXT,
+        _ => Conditions::NONE,
+    }
 }
 
 /// For the reads whose source spirv-val leaves unchecked.
@@ -172,7 +177,9 @@ fn read(cx: &Context, id: Id) -> Check {
 #[inline(never)]
 fn unusual_store<'a>(cx: &Context<'a>, inst: &Inst, id: Id, pointer: &Type<'a>, data: &Type<'a>) -> Check {
     require!(cx, !is_read_only(pointer.storage), StorageIsWritable, id, pointer.storage);
-    cx.forbid(hit_readers(pointer), &HitAttributeIsReadOnly, [id])?;
+    let rule = if pointer.storage == In::HitAttributeKHR { &HitAttributeIsReadOnly } else { &TaskPayloadIsReadOnly };
+    cx.forbid(readers(pointer.storage), rule, [id])?;
+    rays::type_used(cx, inst.op, data)?;
     require!(cx, data.exists() && data.op != Op::TypeVoid, AccessedTypeExists, inst.op);
     if pointer.op == Op::TypePointer {
         require!(cx, !(cx.is_vulkan() && is_in_uniform_block(cx, id, pointer)?), UniformBlockIsReadOnly, id);
@@ -269,6 +276,8 @@ pub(crate) fn copy(cx: &Context, inst: &Inst) -> Check {
         pointee = pointee.element();
     }
     require!(cx, !pointee.reaches.has(cx.storage_only()), SmallTypeAccessedAlone, pointee, inst.op);
+    rays::type_used(cx, inst.op, target.element())?;
+    rays::type_used(cx, inst.op, source.element())?;
     read(cx, source_id)?;
     written(cx, inst, target_id, data)
 }

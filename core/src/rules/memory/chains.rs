@@ -34,6 +34,8 @@ rules! {
     LengthOfLastMember: "member {n} of {id} must be a runtime array that ends a struct";
     UniformBlockHasNoLength ["VUID-StandaloneSpirv-OpArrayLength-11805"]: "the length of an array in Uniform block {id} cannot be asked for";
     ComparedStorage: "{Op} cannot take pointers into {StorageClass}, with this addressing model and these capabilities";
+    RawChainOnlyAccessed stricter("SPV_NV_raw_access_chains"):
+        "raw access chain {id} can only be loaded from and stored to, with the Aligned operand";
 }
 
 pub(crate) fn is_untyped(op: Op) -> bool {
@@ -226,6 +228,16 @@ pub(crate) fn raw_chain(cx: &Context, inst: &Inst) -> Check {
         cx.op_of(stride) == Op::Constant && cx.integer(stride).is_some_and(|stride| stride != 0 || !per_element);
     require!(cx, is_stride, RawStrideIsConstant, stride);
     require!(cx, mask.count_ones() <= u32::from(result.storage != In::PhysicalStorageBuffer), RawRobustnessFits);
+    cx.mark(inst.result, Flags::WATCHED);
+    Ok(())
+}
+
+/// A use of a raw access chain, as the operand at `index`.
+pub(crate) fn raw_chain_used(cx: &Context, user: &Inst, traits: Traits, index: usize, id: Id) -> Check {
+    cx.needs(Feature::Vendor)?;
+    let mask = MemoryAccess(user.arg(if user.op == Op::Load { 1 } else { 2 }).unwrap_or_default());
+    let is_accessed = among!(user.op, Load | Store) && index == 0 && mask.has(MemoryAccess::Aligned);
+    require!(cx, is_accessed || traits.has(Traits::NON_SEMANTIC), RawChainOnlyAccessed, id);
     Ok(())
 }
 

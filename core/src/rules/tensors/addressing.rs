@@ -1,5 +1,6 @@
 //! Tensor layouts and views (SPV_NV_tensor_addressing), and the matrix loads and stores that go through them.
 
+use super::callbacks;
 use super::matrices::{self, CallbackFits};
 use super::may_agree;
 use crate::rules::memory::operands::{self as memory, Access};
@@ -66,19 +67,23 @@ fn memory_operands(cx: &Context, inst: &Inst) -> Check<usize> {
 /// A load or a store. Its decoders may be defined later.
 pub(crate) fn transfer(cx: &Context, inst: &Inst) -> Check {
     cx.needs(Feature::Tensors)?;
-    memory_operands(cx, inst)?;
-    cx.check_at_end()
+    callbacks::called(cx, decoders(&inst.skip(memory_operands(cx, inst)?)))
+}
+
+/// The functions among the addressing operands.
+fn decoders<'a>(addressing: &Inst<'a>) -> &'a [Id] {
+    let [mask] = addressing.args().map(TensorAddressingOperands);
+    addressing.from(1 + usize::from(mask.has(TensorAddressingOperands::TensorView)))
 }
 
 pub(super) fn operands(cx: &Context, inst: &Inst) -> Check {
     use TensorAddressingOperands as With;
     let rest = inst.skip(memory_operands(cx, inst)?);
     let ([mask, view], [_, _, layout]) = (rest.args(), inst.args());
-    let has_view = With(mask).has(With::TensorView);
-    if has_view {
+    if With(mask).has(With::TensorView) {
         signature::each(cx, inst, &[view], Want::Opaque(Op::TypeTensorViewNV))?;
     }
-    let decoders = rest.from(1 + usize::from(has_view));
+    let decoders = decoders(&rest);
     let may_decode = inst.op == Op::CooperativeMatrixLoadTensorNV && With(mask).has(With::DecodeFunc);
     require!(cx, decoders.is_empty() || may_decode, DecodeOnlyOnLoad);
 
@@ -94,6 +99,7 @@ pub(super) fn operands(cx: &Context, inst: &Inst) -> Check {
             && is_coordinate(block)
             && is_coordinate(inside);
         require!(cx, fits, CallbackFits, function, inst.op);
+        callbacks::runs_alone(cx, function)?;
     }
     Ok(())
 }

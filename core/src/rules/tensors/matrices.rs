@@ -1,6 +1,6 @@
 //! Cooperative matrices: their types, and the instructions that only they have.
 
-use super::addressing;
+use super::{addressing, callbacks};
 use crate::rules::matching::{self, Change, may_be_equal};
 use crate::rules::memory::access;
 use crate::rules::memory::operands::{self, Access};
@@ -26,6 +26,10 @@ rules! {
     MatrixUseChanges: "{Op} cannot turn the use of {id} into that of {id}";
     MatrixReduction: "a reduction is by Row, Column, both, or 2x2 alone, not {CooperativeMatrixReduce}";
     CallbackFits: "{id} must be a function with the result and parameters that {Op} calls it with";
+    MatrixUseKnown stricter("SPV_KHR_cooperative_matrix"): "{id} is {n}, which is no use of a cooperative matrix";
+    MatrixLayoutKnown stricter("SPV_KHR_cooperative_matrix"): "{n} is no layout of a cooperative matrix";
+    SignedMatrixIsInteger stricter("SPV_KHR_cooperative_matrix, Validation Rules"):
+        "{id} is not a matrix of integers, so its components cannot be called signed";
 }
 
 const KHR: Class = Class::COOP_MATRIX_KHR;
@@ -81,6 +85,10 @@ pub(crate) fn declare(cx: &Context, inst: &Inst) -> Check {
         require!(cx, !component.holds.has(kind) || cx.has(needed), MatrixComponentEnabled, id, needed);
     }
     signature::each(cx, inst, inst.from(1), Want::Stricter(&Want::Is(Class::INT32)))?;
+    let usage = Matrix::of(inst.ty).usage;
+    if let Some(value) = cx.integer32(usage) {
+        require!(cx, Kind::CooperativeMatrixUse.entry(value).is_some(), MatrixUseKnown, usage, value);
+    }
     match cx.integer(scope).map(|value| Scope(value as u32)) {
         None | Some(Scope::Subgroup) => {}
         Some(Scope::Workgroup) => {
@@ -138,6 +146,7 @@ pub(crate) fn transfer(cx: &Context, inst: &Inst) -> Check {
 fn in_layout(cx: &Context, ty: &Type, layout: Id, stride: Option<Id>) -> Check {
     use CooperativeMatrixLayout as Layout;
     let Some(layout) = cx.integer(layout).and_then(|value| value.try_into().ok()).map(Layout) else { return Ok(()) };
+    require!(cx, Kind::CooperativeMatrixLayout.entry(layout.0).is_some(), MatrixLayoutKnown, layout.0);
     let is_interleaved = matches!(layout, Layout::RowBlockedInterleavedARM | Layout::ColumnBlockedInterleavedARM);
     require!(cx, !is_interleaved || cx.has(Capability::CooperativeMatrixLayoutsARM), MatrixLayoutEnabled, layout);
     let needs_stride = is_interleaved || matches!(layout, Layout::RowMajorKHR | Layout::ColumnMajorKHR);
@@ -175,6 +184,11 @@ pub(crate) fn multiply_add(cx: &Context, inst: &Inst) -> Check {
             require!(cx, cx.fixed_integer(matrix.usage) == Some(needed.0.into()), MatrixHasUse, id, needed);
         }
         require!(cx, result.may_be(cx, &[Use::MatrixAccumulatorKHR]), ProductIsAccumulator, inst.ty);
+        // The mask's first bits are for the three operands and the result, in this order.
+        let [a, b, c, mask] = inst.args();
+        for (bit, id) in [a, b, c, inst.result].into_iter().enumerate() {
+            require!(cx, mask >> bit & 1 == 0 || cx.type_of(id).is(Class::OF_INT), SignedMatrixIsInteger, id);
+        }
     }
     agree(cx, inst.op, &[a.scope, b.scope, c.scope, result.scope])?;
     agree(cx, inst.op, &[a.rows, c.rows, result.rows])?;
@@ -240,7 +254,7 @@ fn reduce(cx: &Context, inst: &Inst) -> Check {
         both => require!(cx, both == By::Row | By::Column, MatrixReduction, mask),
     }
     require!(cx, cx.function_type(function).operands == [inst.ty.element().id; 3], CallbackFits, function, inst.op);
-    Ok(())
+    callbacks::runs_alone(cx, function)
 }
 
 fn per_element(cx: &Context, inst: &Inst) -> Check {
@@ -256,5 +270,5 @@ fn per_element(cx: &Context, inst: &Inst) -> Check {
             && [row, column].iter().all(|&id| cx.ty(id).is(Class::INT32))
             && extras.iter().map(passed).eq(rest.iter().copied()));
     require!(cx, fits, CallbackFits, function, inst.op);
-    Ok(())
+    callbacks::runs_alone(cx, function)
 }

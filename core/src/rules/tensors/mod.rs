@@ -1,6 +1,7 @@
 //! Arm's tensors, and the families that share their feature: graphs, and cooperative matrices and vectors.
 
 pub(crate) mod addressing;
+pub(crate) mod callbacks;
 pub(crate) mod graphs;
 pub(crate) mod matrices;
 pub(crate) mod vectors;
