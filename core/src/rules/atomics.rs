@@ -16,6 +16,7 @@ rules! {
         "{Op} on type {id} needs the {Capability} capability";
     SplitBarrierFitsStage ["VUID-StandaloneSpirv-SplitBarrierEXT-13552"]: "{Op} is only for GLCompute and Kernel";
     AtomicUniformIsBuffer stricter("SPIR-V 2.16.1"): "{id} points into a Uniform block, and an atomic needs a BufferBlock there";
+    KernelAtomicIsWide stricter("OpenCL SPIR-V Environment, Validation Rules"): "OpenCL has no atomics on integers as narrow as {id}";
 }
 
 const POINTER: Class = Class::POINTER;
@@ -94,6 +95,7 @@ pub(crate) fn atomic(cx: &Context, inst: &Inst) -> Check {
     } else {
         require!(cx, pointee == value || !pointee.exists(), AtomicPointee, pointer, value);
         type_enabled(cx, inst, value)?;
+        require!(cx, !cx.is_opencl() || !value.holds.has(Holds::INT8 | Holds::INT16), KernelAtomicIsWide, value);
     }
     if inst.op != Op::AtomicLoad {
         access::written(cx, inst, pointer, value)?;

@@ -111,6 +111,7 @@ static TOPICS: &[Topic] = topics![
     atomics,
     builtins,
     builtins::interface,
+    builtins::opencl,
     capabilities,
     composites,
     constants,

@@ -29,6 +29,7 @@ rules! {
         "Unequal semantics {id} can have MakeVisible only if the Equal semantics do";
     UnequalIsAsVolatile ["VUID-StandaloneSpirv-UnequalMemorySemantics-10879"]:
         "Unequal semantics {id} must be Volatile if and only if the Equal semantics are";
+    SemanticsKnown stricter("SPIR-V 3.2.24"): "{id} has bits that are no memory semantics: {hex}";
 }
 
 const ACQUIRES: Bits = Bits::Acquire.or(Bits::AcquireRelease);
@@ -36,6 +37,10 @@ const RELEASES: Bits = Bits::Release.or(Bits::AcquireRelease);
 const ORDERS: Bits = ACQUIRES.or(RELEASES).or(Bits::SequentiallyConsistent);
 const STORAGE: Bits = Bits::UniformMemory.or(Bits::WorkgroupMemory).or(Bits::ImageMemory).or(Bits::OutputMemory);
 const OF_VULKAN_MODEL: Bits = Bits::OutputMemory.or(Bits::MakeAvailable).or(Bits::MakeVisible).or(Bits::Volatile);
+const KNOWN: Bits = (ORDERS.or(STORAGE).or(OF_VULKAN_MODEL))
+    .or(Bits::SubgroupMemory)
+    .or(Bits::CrossWorkgroupMemory)
+    .or(Bits::AtomicCounterMemory);
 
 fn follows_vulkan(cx: &Context) -> bool {
     cx.is_vulkan() || cx.memory_model_is(MemoryModel::Vulkan)
@@ -44,6 +49,7 @@ fn follows_vulkan(cx: &Context) -> bool {
 /// Checks the semantics `id` that go with the memory scope `scope`.
 pub(crate) fn check(cx: &Context, op: Op, scope: Id, id: Id) -> Check {
     let Some(bits) = scopes::word(cx, id)?.map(Bits) else { return Ok(()) };
+    require!(cx, bits.without(KNOWN) == Bits::Relaxed, SemanticsKnown, id, bits.without(KNOWN));
     for (gated, capability) in
         [(Bits::UniformMemory, Capability::Shader), (OF_VULKAN_MODEL, Capability::VulkanMemoryModel)]
     {
@@ -87,4 +93,9 @@ pub(crate) fn unequal(cx: &Context, id: Id, equal: Id) -> Check {
         require!(cx, bits.has(Bits::Volatile) == equal.has(Bits::Volatile), UnequalIsAsVolatile, id);
     }
     Ok(())
+}
+
+#[test]
+fn every_bit_of_the_grammar_is_known() {
+    assert_eq!(Kind::MemorySemantics.entries().fold(0, |all, entry| all | entry.value()), KNOWN.0);
 }

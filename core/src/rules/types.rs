@@ -294,6 +294,9 @@ pub(crate) fn untyped_pointer(cx: &Context, inst: &Inst) -> Check {
     use StorageClass as In;
     cx.needs(Feature::Pointers)?;
     let storage = inst.ty.storage;
+    if storage.holds_ray_data() {
+        cx.needs(Feature::RayTracing)?;
+    }
     let needed = match storage {
         _ if !cx.is_vulkan() => return Ok(()),
         In::StorageBuffer | In::PhysicalStorageBuffer | In::Uniform | In::PushConstant => return Ok(()),

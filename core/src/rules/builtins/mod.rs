@@ -1,6 +1,7 @@
 //! Built-ins in Vulkan. Type and storage class are checked at the definition, and the stage where it is used.
 
 pub(crate) mod interface;
+pub(crate) mod opencl;
 mod table;
 
 use super::entry::{modes, stages};
@@ -112,7 +113,8 @@ fn declared(cx: &Context, id: Id) -> Check {
         );
     }
     if !cx.is_vulkan() {
-        return Ok(());
+        let built_in = own.value(cx, Decoration::BuiltIn).filter(|_| cx.is_opencl() && cx.op_of(id) == Op::Variable);
+        return built_in.map_or(Ok(()), |built_in| opencl::declared(cx, id, BuiltIn(built_in), data(cx, id).0));
     }
     let (data, storage) = data(cx, id);
     let mut forbidden = Conditions::NONE;

@@ -5,6 +5,12 @@ use crate::tables::Function;
 
 rules! {
     NoRecursion ["VUID-StandaloneSpirv-None-04634"]: "{id} calls itself, directly or through other functions";
+    KernelDoesNotRecurse stricter("OpenCL SPIR-V Environment, Validation Rules"): "{id} calls itself, directly or through other functions";
+}
+
+#[inline(always)]
+pub(super) fn forbids_recursion(cx: &Context) -> bool {
+    cx.is_vulkan() | cx.is_opencl()
 }
 
 /// The functions that some seeds reach, each before those that it calls, cycles aside.
@@ -118,9 +124,9 @@ impl<'a> Reach<'a> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn check_recursion(&self, cx: &Context) -> Check {
-        let Some(function) = self.on_cycle.filter(|_| cx.is_vulkan()) else { return Ok(()) };
+        let Some(function) = self.on_cycle.filter(|_| forbids_recursion(cx)) else { return Ok(()) };
         cx.at.set(cx.def(function).offset);
-        fail!(cx, NoRecursion, function)
+        cx.broken(if cx.is_vulkan() { &NoRecursion } else { &KernelDoesNotRecurse }, [function])
     }
 }
 

@@ -1,4 +1,4 @@
-//! Execution modes that need or exclude others. spirv-val checks none of this.
+//! Execution modes that need or exclude others, or need a kind of stage. spirv-val checks none of this.
 
 use super::modes::{BACK_STENCIL_HINTS, DEPTH_HINTS, DERIVATIVE_GROUPS, FRONT_STENCIL_HINTS, modes};
 use crate::rules::prelude::*;
@@ -7,6 +7,8 @@ use crate::tables::{EntryPoint, Modes};
 rules! {
     ModeHasCompanion stricter("the execution mode's description"):
         "entry point {id} has {ExecutionMode}, so it needs {ExecutionMode} or another of its kind";
+    DerivativeGroupHasWorkgroup stricter("SPV_KHR_compute_shader_derivatives"):
+        "entry point {id} has a derivative-group mode, which is only for compute, task and mesh shaders";
     OneDerivativeGroup stricter("SPV_KHR_compute_shader_derivatives"): "entry point {id} cannot have both derivative-group modes";
     MeshNvHasModes stricter("SPV_NV_mesh_shader, Validation Rules"):
         "entry point {id} needs OutputVertices, OutputPrimitivesNV and exactly one mode for its topology";
@@ -16,7 +18,7 @@ rules! {
 
 #[inline(always)]
 pub(super) fn check(cx: &Context, entry: &EntryPoint) -> Check {
-    let demanding = modes![PostDepthCoverage EarlyAndLateFragmentTestsAMD DerivativeGroupLinearKHR];
+    let demanding = modes![PostDepthCoverage EarlyAndLateFragmentTestsAMD] | DERIVATIVE_GROUPS;
     let has_demands = entry.function.modes().has(demanding)
         | (entry.model == ExecutionModel::MeshNV)
         | cx.has(Capability::PoisonFreezeKHR);
@@ -27,6 +29,8 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint) -> Check {
 fn demands(cx: &Context, entry: &EntryPoint) -> Check {
     let (id, modes) = (entry.function.id, entry.function.modes());
     require!(cx, modes & DERIVATIVE_GROUPS != DERIVATIVE_GROUPS, OneDerivativeGroup, id);
+    let has_workgroups = Conditions::of(entry.model).has(Conditions::COMPUTE_LIKE);
+    require!(cx, has_workgroups || !modes.has(DERIVATIVE_GROUPS), DerivativeGroupHasWorkgroup, id);
     require!(
         cx,
         !cx.has(Capability::PoisonFreezeKHR) || modes.has(modes![ArithmeticPoisonKHR]),

@@ -1,6 +1,6 @@
 //! The variables that an entry point lists, and those that it uses.
 
-use super::call_graph::Reach;
+use super::call_graph::{Reach, forbids_recursion};
 use super::{feedback, interpolation, locations};
 use crate::Rule;
 use crate::rules::builtins;
@@ -118,7 +118,7 @@ fn check_batch<'a>(cx: &Context<'a>, batch: &[Cell<EntryPoint<'a>>], has_batches
     for (entry, bit) in with_bits(batch) {
         list(cx, &entry, bit)?;
     }
-    let minds_recursion = cx.is_vulkan() & !cx.functions.calls.is_empty();
+    let minds_recursion = forbids_recursion(cx) & !cx.functions.calls.is_empty();
     if seldom!(minds_recursion | !cx.variables.uses.is_empty()) {
         check_uses(cx, batch, has_batches)?;
     }

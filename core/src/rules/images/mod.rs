@@ -86,9 +86,11 @@ impl<'a> Image<'a> {
         let count = signature::typed(cx, id, class.bits(32))?.count;
         require!(cx, count >= needed, CoordinateCoversImage, id, count, needed);
         if self.dim == Dim::SubpassData {
-            let is_zero = |axis| cx.component(id, axis) == Some(0);
-            let is_origin = cx.op_of(id) == Op::ConstantNull || count == 2 && is_zero(0) && is_zero(1);
-            require!(cx, is_origin && !cx.is_spec_constant(id), SubpassCoordinateIsZero, id);
+            let constant = cx.definition(id);
+            let is_origin = among!(constant.op, ConstantComposite | ConstantCompositeReplicateEXT)
+                && count == 2
+                && constant.operands.iter().all(|&part| cx.fixed_integer(part) == Some(0));
+            require!(cx, is_origin || constant.op == Op::ConstantNull, SubpassCoordinateIsZero, id);
         }
         Ok(())
     }
