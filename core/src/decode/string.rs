@@ -37,11 +37,11 @@ impl<'a> Text<'a> {
         Self::split(words).map_or(Self(&[]), |(text, _)| text)
     }
 
-    /// The words that the string at this offset takes, if a look at eight words at once finds its end and its
-    /// padding. The length of a name is hard to predict.
+    /// The bytes before the NUL of the string at this offset, if a look at eight words at once finds it. The length of a
+    /// name is hard to predict.
     #[cfg_attr(feature = "fast", inline(always))]
     #[cfg_attr(not(all(feature = "fast", target_feature = "sse2")), allow(unused_variables))]
-    pub fn len_at(module: &[u32], offset: usize) -> Option<usize> {
+    pub fn bytes_at(module: &[u32], offset: usize) -> Option<usize> {
         #[cfg(all(feature = "fast", target_feature = "sse2"))]
         if let Some(window) =
             crate::arena::unlikely_none(module.get(offset..offset + 8)).and_then(<[u32]>::as_array::<8>)
@@ -49,12 +49,17 @@ impl<'a> Text<'a> {
             let bytes: wide::u8x32 = bytemuck::must_cast(*window);
             let nuls = bytes.simd_eq(wide::u8x32::ZERO).to_bitmask();
             if !seldom!(nuls == 0) {
-                let end = nuls.trailing_zeros() as usize;
-                let padding = window.get(end / 4)? >> (8 * (end % 4));
-                return (!seldom!(padding != 0)).then_some(end / 4 + 1);
+                return Some(nuls.trailing_zeros() as usize);
             }
         }
         None
+    }
+
+    /// Whether these words are just a string of so many bytes and its padding.
+    #[cfg_attr(feature = "fast", inline(always))]
+    pub fn has_len(self, bytes: usize) -> bool {
+        !seldom!(self.0.len() != bytes / 4 + 1)
+            && self.0.last().is_some_and(|&last| !seldom!(last >> (8 * (bytes % 4)) != 0))
     }
 
     /// Whether only zeros follow the NUL.

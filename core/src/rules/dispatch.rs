@@ -502,6 +502,7 @@ pub(crate) fn at_end(cx: &Context) -> Check {
     entry::points::check_all(cx)?;
     entry::interfaces::check_all(cx)?;
     graphs::have_entry_point(cx)?;
+    callbacks::check_all(cx)?;
     mesh::check_all(cx)?;
     entry::call_graph::settle_restrictions(cx)?;
     memory::resources::check(cx)?;

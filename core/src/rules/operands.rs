@@ -192,8 +192,8 @@ pub(crate) fn exactly(cx: &Context, inst: &Inst, count: usize) -> Check {
 /// Checks that the operands from `start` on are one string, in an instruction that has no result.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
-    if Text::len_at(cx.words(), inst.offset as usize + 1 + start).is_some_and(|len| start + len == inst.operands.len())
-    {
+    let bytes = Text::bytes_at(cx.words(), inst.offset as usize + 1 + start);
+    if bytes.is_some_and(|bytes| Text(inst.from(start)).has_len(bytes)) {
         return Ok(());
     }
     core::hint::cold_path();
@@ -205,8 +205,13 @@ pub(crate) fn final_string(cx: &Context, inst: &Inst, start: usize) -> Check {
 #[cfg_attr(feature = "fast", inline(always))]
 pub(crate) fn string<'w>(cx: &Context, op: Op, words: &'w [u32]) -> Check<&'w [u32]> {
     let offset = words.first().and_then(|first| cx.words().element_offset(first));
-    let rest = offset.and_then(|offset| words.get(Text::len_at(cx.words(), offset)?..));
-    if let Some(rest) = rest { Ok(rest) } else { any_string(cx, op, words) }
+    if let Some(bytes) = offset.and_then(|offset| Text::bytes_at(cx.words(), offset))
+        && let Some((text, rest)) = words.split_at_checked(bytes / 4 + 1)
+        && Text(text).has_len(bytes)
+    {
+        return Ok(rest);
+    }
+    any_string(cx, op, words)
 }
 
 #[cfg_attr(feature = "fast", inline(always))]

@@ -229,9 +229,9 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
     }
     let matrix_layout = kinds!(RowMajor | ColMajor | MatrixStride);
     if seldom!(cx.member_decorations(ty.id).may_have(matrix_layout)) {
-        for (index, member) in (0..).zip(cx.members(ty)) {
+        for (index, &id) in (0..).zip(inst.operands) {
             let is_laid_out = ty.member_decorations(index).may_have(matrix_layout);
-            require!(cx, !is_laid_out || cx.innermost(member).op == Op::TypeMatrix, MatrixLayoutOnMatrix, member);
+            require!(cx, !is_laid_out || cx.innermost(cx.ty(id)).op == Op::TypeMatrix, MatrixLayoutOnMatrix, id);
         }
     }
     require!(cx, [0, ty.count].contains(&built_in_members(cx, ty)), MembersAllBuiltIn, ty);

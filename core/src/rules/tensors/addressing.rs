@@ -99,7 +99,6 @@ pub(super) fn operands(cx: &Context, inst: &Inst) -> Check {
             && is_coordinate(block)
             && is_coordinate(inside);
         require!(cx, fits, CallbackFits, function, inst.op);
-        callbacks::runs_alone(cx, function)?;
     }
     Ok(())
 }

@@ -6,13 +6,14 @@ use crate::rules::prelude::*;
 
 rules! {
     CallbackIsNotTangled stricter("SPV_EXT_cooperative_matrix_maintenance1; SPV_NV_cooperative_matrix2"):
-        "{Op} needs other invocations, so callback {id} cannot reach it";
+        "{Op} needs other invocations, so no callback of a cooperative matrix can reach it";
 }
 
 /// Logs the current instruction's calls, and queues it until the functions are defined.
 pub(super) fn called(cx: &Context, functions: &[Id]) -> Check {
-    if cx.is_strict() {
-        functions.iter().try_for_each(|&function| cx.push(&cx.functions.calls, function).map(drop))?;
+    for &function in functions.iter().filter(|_| cx.is_strict()) {
+        cx.push(&cx.functions.calls, function)?;
+        cx.push(&cx.functions.callbacks, function)?;
     }
     cx.check_at_end()
 }
@@ -27,13 +28,19 @@ fn is_tangled(op: Op) -> bool {
     op == Op::ControlBarrier || (Op::DPdx.0..=Op::FwidthCoarse.0).contains(&op.0) || groups::row(op).is_some()
 }
 
+#[inline(always)]
+pub(crate) fn check_all(cx: &Context) -> Check {
+    if Feature::Tensors.is_on() && seldom!(!cx.functions.callbacks.is_empty()) { run_alone(cx) } else { Ok(()) }
+}
+
 /// A callback runs for any number of elements in each invocation.
-pub(super) fn runs_alone(cx: &Context, id: Id) -> Check {
-    let Some(callback) = cx.function(id).filter(|_| cx.is_strict()) else { return Ok(()) };
-    for function in Reach::of(cx, [(callback, 1)].into_iter())?.functions() {
-        for inst in cx.body_of(function) {
-            cx.spend(1)?;
-            require!(cx, !is_tangled(inst.op), CallbackIsNotTangled, inst.op, id);
+#[cold]
+fn run_alone(cx: &Context) -> Check {
+    let callbacks = cx.functions.callbacks.iter().filter_map(|id| cx.function(id));
+    for function in Reach::of(cx, callbacks.map(|callback| (callback, 1)))?.functions() {
+        if let Some(inst) = cx.body_of(function).find(|inst| is_tangled(inst.op)) {
+            cx.at.set(inst.offset);
+            return cx.broken(&CallbackIsNotTangled, [inst.op.into()]);
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! Cooperative matrices: their types, and the instructions that only they have.
 
-use super::{addressing, callbacks};
+use super::addressing;
 use crate::rules::matching::{self, Change, may_be_equal};
 use crate::rules::memory::access;
 use crate::rules::memory::operands::{self, Access};
@@ -254,7 +254,7 @@ fn reduce(cx: &Context, inst: &Inst) -> Check {
         both => require!(cx, both == By::Row | By::Column, MatrixReduction, mask),
     }
     require!(cx, cx.function_type(function).operands == [inst.ty.element().id; 3], CallbackFits, function, inst.op);
-    callbacks::runs_alone(cx, function)
+    Ok(())
 }
 
 fn per_element(cx: &Context, inst: &Inst) -> Check {
@@ -270,5 +270,5 @@ fn per_element(cx: &Context, inst: &Inst) -> Check {
             && [row, column].iter().all(|&id| cx.ty(id).is(Class::INT32))
             && extras.iter().map(passed).eq(rest.iter().copied()));
     require!(cx, fits, CallbackFits, function, inst.op);
-    callbacks::runs_alone(cx, function)
+    Ok(())
 }

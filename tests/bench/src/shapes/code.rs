@@ -40,6 +40,11 @@ shapes! {
         shader(switch(count, |i| format!("%b{}", i + 1)))
     }
 
+    fn cases_in_falling_order(count) {
+        let cases = each(count, |i| format!(" {} %end", count - i));
+        shader(format!("OpSelectionMerge %end None\nOpSwitch %0 %end{cases}\n%end = OpLabel\n"))
+    }
+
     fn loops_in_a_row(count) {
         shader(each(count, |i| format!(
             "OpBranch %h{i}\n%h{i} = OpLabel\nOpLoopMerge %m{i} %c{i} None\nOpBranchConditional %true %c{i} %m{i}\n\
