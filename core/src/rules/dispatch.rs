@@ -384,6 +384,9 @@ dispatch! {
         ConvertUToImageNV | ConvertUToSamplerNV | ConvertUToSampledImageNV | ConvertImageToUNV | ConvertSamplerToUNV
             | ConvertSampledImageToUNV => vendor::bindless,
         ImageSampleFootprintNV => vendor::footprint,
+        TypeStructContinuedINTEL | ConstantCompositeContinuedINTEL | SpecConstantCompositeContinuedINTEL
+            => vendor::continuation,
+        ConditionalCopyObjectINTEL => vendor::conditional_copy,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Single-vendor instructions whose operand types spirv-val never checks.
 
+use super::entry::points;
 use super::operands;
 use super::prelude::*;
 use super::signature::{self, Want, signatures};
@@ -11,6 +12,9 @@ rules! {
     PayloadIsType stricter("SPV_AMDX_shader_enqueue"): "payload type {id} must be a type other than void";
     PayloadsAreInTheirStorage stricter("SPV_AMDX_shader_enqueue"): "{id} must point into NodePayloadAMDX";
     MotionEstimationHasItsTypes stricter("SPV_INTEL_device_side_avc_motion_estimation"): "{Op} must take or give a motion-estimation type";
+    ContinuationFollowsDeclaration stricter("SPV_INTEL_long_composites"): "{Op} continues a declaration, so it cannot be inside a function";
+    ConditionalCopyTakesPairs stricter("SPV_INTEL_function_variants"):
+        "a conditional copy takes pairs of a Boolean specialization constant and a value of the result type";
 }
 
 const INTS: Class = Class::INTS;
@@ -164,5 +168,19 @@ pub(crate) fn estimates_motion(op: Op) -> bool {
 pub(crate) fn motion_estimation(cx: &Context, inst: &Inst) -> Check {
     cx.needs(Feature::Vendor)?;
     require!(cx, signature::of(inst.op).is_some(), MotionEstimationHasItsTypes, inst.op);
+    Ok(())
+}
+
+/// As in spirv-val, a continuation is taken for code, so it never gets here from its rightful place.
+pub(crate) fn continuation(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
+    cx.broken(&ContinuationFollowsDeclaration, [inst.op.into()])
+}
+
+pub(crate) fn conditional_copy(cx: &Context, inst: &Inst) -> Check {
+    cx.needs(Feature::Vendor)?;
+    let (pairs, rest) = inst.operands.as_chunks();
+    let fits = |&[condition, value]: &[Id; 2]| points::is_condition(cx, condition) && cx.type_of(value) == inst.ty;
+    require!(cx, rest.is_empty() && pairs.iter().all(fits), ConditionalCopyTakesPairs);
     Ok(())
 }

@@ -52,9 +52,10 @@ struct Seen {
     all: [u64; WORDS],
     /// Those outside arrays of blocks, which are all that spirv-val counts.
     plain: [u64; WORDS],
-    /// A mesh shader may have one more, for its primitives.
     has_block: bool,
+    /// A mesh shader may have this one besides.
     has_primitive_block: bool,
+    /// One that is in no array.
     has_plain_block: bool,
 }
 
