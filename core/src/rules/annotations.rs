@@ -253,7 +253,7 @@ fn id_operands(cx: &Context, inst: &Inst) -> Check {
             Decoration::NodeSharesPayloadLimitsWithAMDX => cx.op_of(id) == Op::TypeNodePayloadArrayAMDX,
             Decoration::PayloadNodeNameAMDX => among!(cx.op_of(id), ConstantStringAMDX | SpecConstantStringAMDX),
             Decoration::ConditionalINTEL => points::is_condition(cx, id),
-            Decoration::CounterBuffer => among!(cx.op_of(id), Variable | UntypedVariableKHR),
+            Decoration::CounterBuffer => cx.variable(id).is_some() && cx.variable(target).is_some(),
             Decoration::UniformId if cx.integer32(id) == Some(Scope::Invocation.0) => false,
             _ => cx.is_constant(id) && cx.type_of(id).is(Class::INT),
         };

@@ -15,6 +15,8 @@ rules! {
     VulkanAddressing ["VUID-StandaloneSpirv-None-04635"]:
         "Vulkan needs Logical or PhysicalStorageBuffer64 addressing, not {AddressingModel}";
     HandleWidthDeclared: "the BindlessTextureNV capability needs one OpSamplerImageAddressingModeNV, of 32 or 64 bits";
+    CooperativeVectorUsesVulkanModel stricter("SPV_NV_cooperative_vector, Validation Rules"):
+        "a shader with the CooperativeVectorNV capability needs the VulkanMemoryModel capability";
 }
 
 /// A set of capabilities that is built at compile time.
@@ -281,12 +283,12 @@ pub(crate) fn settle(cx: &Context) -> Check {
             capability
         );
         gate.map_or(Ok(()), |gate| gates::version(cx, Kind::Capability, capability.into(), gate))?;
-        let lacks_model = cx.is_shader() && !cx.has(Capability::VulkanMemoryModel);
-        require!(
-            cx,
-            !(capability == Capability::CooperativeMatrixKHR && lacks_model),
-            CooperativeMatrixUsesVulkanModel
-        );
+        if matches!(capability, Capability::CooperativeMatrixKHR | Capability::CooperativeVectorNV) {
+            cx.needs(Feature::Tensors)?;
+            let is_matrix = capability == Capability::CooperativeMatrixKHR;
+            let rule = if is_matrix { &CooperativeMatrixUsesVulkanModel } else { &CooperativeVectorUsesVulkanModel };
+            require!(cx, !cx.is_shader() || cx.has(Capability::VulkanMemoryModel), *rule);
+        }
         offset += words.len() as u32;
     }
     Ok(())

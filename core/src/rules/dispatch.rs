@@ -313,7 +313,7 @@ dispatch! {
         BeginInvocationInterlockEXT | EndInvocationInterlockEXT => miscellany::interlock,
 
         UntypedPrefetchKHR => kernels::prefetch,
-        GroupAsyncCopy => kernels::async_copy,
+        GroupAsyncCopy | UntypedGroupAsyncCopyKHR => kernels::async_copy,
         GroupWaitEvents => kernels::wait_events,
         ReadPipe | WritePipe | ReservedReadPipe | ReservedWritePipe | ReserveReadPipePackets | ReserveWritePipePackets
             | CommitReadPipe | CommitWritePipe | GetNumPipePackets | GetMaxPipePackets | GroupReserveReadPipePackets

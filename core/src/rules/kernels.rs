@@ -16,6 +16,8 @@ rules! {
     PrefetchIsGlobal stricter("SPV_KHR_untyped_pointers, OpUntypedPrefetchKHR"): "{id} must point into CrossWorkgroup";
     PrefetchHintsFit stricter("SPV_KHR_untyped_pointers, OpUntypedPrefetchKHR"):
         "a prefetch takes no hints, or all three, which are at most 1, 3 and 1";
+    UntypedCopyDirection stricter("SPV_KHR_untyped_pointers, OpUntypedGroupAsyncCopyKHR"):
+        "an asynchronous copy goes between Workgroup and CrossWorkgroup, not from {StorageClass} to {StorageClass}";
 }
 
 const INT32: Class = Class::INT32;
@@ -75,6 +77,10 @@ pub(crate) fn async_copy(cx: &Context, inst: &Inst) -> Check {
     let (to, from) = (cx.type_of(destination), cx.type_of(source));
     let crosses =
         matches!((from.storage, to.storage), (In::Workgroup, In::CrossWorkgroup) | (In::CrossWorkgroup, In::Workgroup));
+    if inst.op == Op::UntypedGroupAsyncCopyKHR {
+        require!(cx, crosses, UntypedCopyDirection, from.storage, to.storage);
+        return Ok(());
+    }
     require!(cx, crosses, AsyncCopyDirection, from.storage, to.storage);
     require!(
         cx,

@@ -72,24 +72,20 @@ fn entry_points(cx: &Context) -> Check {
     if cx.has(Capability::MultiView) && cx.is_vulkan() && cx.is_strict() { super::views::check(cx) } else { Ok(()) }
 }
 
-/// spirv-val applies these rules only for the models that every entry point has, which are `shared`. It also overlooks
-/// untyped variables and the decorations of members.
+/// spirv-val applies these rules only for the models that every entry point has, which are `shared`, and not to untyped
+/// variables.
 fn interface(cx: &Context, entry: &EntryPoint, shared: Conditions) -> Check {
     for variable in entry.interface.iter().filter_map(|&id| cx.variable(id)) {
         cx.at.set(variable.offset);
         let has = |kind| variable.decorations.has(cx, kind);
-        let members = cx.member_decorations(cx.innermost(variable.data).id);
-        let (is_whole, is_output) = (has(Decoration::PerPrimitiveEXT), variable.storage == StorageClass::Output);
-        let per_primitive = is_whole || variable.is_input_or_output() && members.has(cx, Decoration::PerPrimitiveEXT);
+        let (per_primitive, is_output) = (has(Decoration::PerPrimitiveEXT), variable.storage == StorageClass::Output);
         let is_lone = is_output && !has(Decoration::BuiltIn) && !variable.data.is(Class::ARRAY);
         let seen = shared.when(cx.op_of(variable.id) == Op::Variable);
         let is_input = variable.storage == StorageClass::Input;
-        let has_primitives = Conditions::of(entry.model).has(Conditions::FRAGMENT | Conditions::MESH);
-        require!(cx, has_primitives || !per_primitive, MeshInterfaceAmongStages, variable.id, entry.model);
-        for (is_broken, model, seen, rule) in [
-            (per_primitive && !is_input, Conditions::FRAGMENT, seen.when(is_whole), &PerPrimitiveIsFragmentInput),
-            (per_primitive && !is_output, Conditions::MESH_EXT, seen.when(is_whole), &PerPrimitiveIsMeshOutput),
-            (is_lone, Conditions::MESH_EXT, seen, &MeshOutputIsArray),
+        for (is_broken, model, rule) in [
+            (per_primitive && !is_input, Conditions::FRAGMENT, &PerPrimitiveIsFragmentInput),
+            (per_primitive && !is_output, Conditions::MESH_EXT, &PerPrimitiveIsMeshOutput),
+            (is_lone, Conditions::MESH_EXT, &MeshOutputIsArray),
         ] {
             require!(cx, !(is_broken && seen.has(model)), *rule, variable.id);
             require!(

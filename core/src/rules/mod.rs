@@ -123,6 +123,7 @@ static TOPICS: &[Topic] = topics![
     dot_products,
     entry::call_graph,
     entry::companions,
+    entry::directions,
     entry::feedback,
     entry::interfaces,
     entry::interpolation,

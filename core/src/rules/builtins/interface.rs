@@ -33,6 +33,7 @@ rules! {
         "an entry point that uses ViewportRelativeNV must also use ViewportIndex or ViewportMaskNV";
     RepackedBuiltInIsLoadedVolatile ["VUID-StandaloneSpirv-VulkanMemoryModel-04679"] stricter("Vulkan, Standalone SPIR-V Validation"):
         "{id} can change during a ray stage, so under the Vulkan memory model its loads must be Volatile";
+    ArrayedBuiltInsAreBlock stricter("Vulkan, Built-In Interface Block"): "the struct of built-ins in {id} must be a Block";
 }
 
 /// The stages that have rules for the built-ins that they use, and not just list.
@@ -126,6 +127,7 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
     cx.needs(Feature::Graphics)?;
     require!(cx, !is_struct || data.decorations.has(cx, Decoration::Block), BuiltInStructIsBlock, id);
     if variable.is_input_or_output() {
+        require!(cx, !cx.is_vulkan() || cx.innermost(data).is_block(), ArrayedBuiltInsAreBlock, id);
         require!(cx, !(is_struct && replace(&mut seen.has_plain_block, true)), OneBuiltInBlock, id, variable.storage);
         let all = own.kinds() | cx.member_decorations(cx.innermost(data).id).kinds();
         let has_block =

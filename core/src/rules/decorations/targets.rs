@@ -182,7 +182,8 @@ fn usual_in(storage: StorageClass) -> Kinds {
 #[inline(always)]
 pub(super) fn check<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>) -> Check {
     let is_type = inst.op != Op::Variable && cx.is(inst.result, Flags::TYPE);
-    let mut strays = own.kinds() & (kinds!(RelaxedPrecision).when(is_type) | SELECTIVE.without(taken_by(cx, inst)));
+    let mut strays =
+        own.kinds() & (kinds!(RelaxedPrecision | NonUniform).when(is_type) | SELECTIVE.without(taken_by(cx, inst)));
     if seldom!(strays != Kinds::NONE) {
         strays = strays.without(overlooked_on(inst.op, inst.ty));
     }
@@ -209,7 +210,13 @@ fn each_condition<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, k
 
 #[cold]
 fn each_misplaced(cx: &Context, inst: &Inst, own: Decorations, strays: Kinds) -> Check {
-    let rule = |kind| if Kinds::of(kind).has(OVERLOOKED) { &DecorationSuitsTarget } else { &DecorationFitsTarget };
+    let rule = |kind| {
+        if Kinds::of(kind).has(OVERLOOKED | kinds!(NonUniform)) {
+            &DecorationSuitsTarget
+        } else {
+            &DecorationFitsTarget
+        }
+    };
     strays.iter().try_for_each(|kind| misplaced(cx, inst, own, kind, rule(kind)))
 }
 
@@ -233,6 +240,9 @@ fn conditions<'a>(cx: &Context<'a>, inst: &Inst<'a>, own: Decorations<'a>, kind:
         Is::InputAttachmentIndex if !anywhere && storage != In::UniformConstant => (false, &AttachmentIndexStorage),
         Is::InputAttachmentIndex => {
             cx.needs(Feature::Images)?;
+            if cx.any_entry_point(Conditions::FRAGMENT.other_models()) && cx.variable(inst.result).is_some() {
+                stages::bind(cx, inst.result);
+            }
             let image = cx.innermost(inst.ty.element());
             let [_, dim] = image.args();
             (!image.exists() || image.op == Op::TypeImage && Dim(dim) == Dim::SubpassData, &AttachmentIndexOnSubpass)

@@ -27,12 +27,13 @@ rules! {
         "the members of block {id} name different transform-feedback buffers";
 }
 
-/// A variable or a block's member that has an Offset.
+/// A variable or a block's member that names a buffer.
 #[derive(Clone, Copy, Default)]
 struct Capture {
     id: Id,
     buffer: u32,
-    offset: u32,
+    /// Without one, it only gives the buffer's stride.
+    offset: Option<u32>,
     bytes: u32,
     stride: u32,
     stream: u32,
@@ -56,8 +57,9 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint) -> Check {
         sort_by(captures, |a, b| (a.buffer, a.offset) < (b.buffer, b.offset));
         for (a, b) in captures.iter().zip(captures.iter().skip(1)).filter(|(a, b)| a.buffer == b.buffer) {
             require!(cx, a.stride == b.stride, BufferHasOneStride, b.id, a.id, a.buffer);
+            let Some((first, second)) = a.offset.zip(b.offset) else { continue };
             require!(cx, a.stream == b.stream, BufferHasOneStream, b.id, a.id, a.buffer);
-            require!(cx, a.bytes <= b.offset - a.offset, CapturesDoNotOverlap, b.id, a.id, a.buffer, b.offset);
+            require!(cx, a.bytes <= second - first, CapturesDoNotOverlap, b.id, a.id, a.buffer, second);
         }
         Ok(())
     })
@@ -66,25 +68,22 @@ pub(super) fn check(cx: &Context, entry: &EntryPoint) -> Check {
 fn collect(cx: &Context, variable: &Variable, captures: &mut Stack<Capture>) -> Check {
     let (id, own, block) = (variable.id, variable.decorations, variable.data.unarrayed());
     let mut capture = |ty: &Type, decorations: Decorations| -> Check<Option<u32>> {
-        let Some(offset) = decorations.value(cx, Decoration::Offset) else { return Ok(None) };
         let inherited = |kind| decorations.value(cx, kind).or_else(|| own.value(cx, kind));
+        let offset = decorations.value(cx, Decoration::Offset);
+        let placed = inherited(Decoration::XfbBuffer).zip(inherited(Decoration::XfbStride));
+        if let Some((buffer, stride)) = placed {
+            let stream = inherited(Decoration::Stream).unwrap_or(0);
+            captures.push(Capture { id, buffer, offset, bytes: ty.bytes, stride, stream });
+        }
+        let Some(offset) = offset else { return Ok(None) };
         // Vulkan forbids 16-bit numbers here too, but GLSL allows them and glslang emits them.
         require!(cx, !ty.holds.has(Holds::INT8), CapturedWidth, id);
         require!(cx, !ty.holds.has(Holds::WIDE) || offset % 8 == 0, CapturedWideIsAligned, id, offset);
         let alignment = if ty.holds.has(Holds::WORD) { 4u32 } else { 2 };
         require!(cx, offset % alignment == 0, CapturedIsAligned, id, offset, alignment);
-        let placed = inherited(Decoration::XfbBuffer).zip(inherited(Decoration::XfbStride));
         require!(cx, placed.is_some(), CapturedHasBuffer, id);
-        if let Some((buffer, stride)) = placed {
+        if let Some((_, stride)) = placed {
             require!(cx, offset <= stride && ty.bytes <= stride - offset, CaptureFitsStride, id, offset, stride);
-            captures.push(Capture {
-                id,
-                buffer,
-                offset,
-                bytes: ty.bytes,
-                stride,
-                stream: inherited(Decoration::Stream).unwrap_or(0),
-            });
         }
         Ok(Some(offset))
     };

@@ -1,7 +1,7 @@
 //! The variables that an entry point lists, and those that it uses.
 
 use super::call_graph::{Reach, forbids_recursion};
-use super::{feedback, interpolation, locations};
+use super::{directions, feedback, interpolation, locations};
 use crate::Rule;
 use crate::rules::builtins;
 use crate::rules::prelude::*;
@@ -236,7 +236,11 @@ fn check(cx: &Context, entry: &EntryPoint) -> Check {
     }
     tally.built_ins.finish(cx)?;
     tally.locations.finish(cx, entry)?;
-    if seldom!(cx.has(Capability::TransformFeedback)) && cx.is_vulkan() { feedback::check(cx, entry) } else { Ok(()) }
+    if !seldom!(directions::are_enabled(cx)) {
+        return Ok(());
+    }
+    directions::check(cx, entry)?;
+    if cx.has(Capability::TransformFeedback) && cx.is_vulkan() { feedback::check(cx, entry) } else { Ok(()) }
 }
 
 #[cfg_attr(feature = "fast", inline(always))]

@@ -2,6 +2,7 @@
 
 pub(crate) mod call_graph;
 pub(crate) mod companions;
+pub(crate) mod directions;
 pub(crate) mod feedback;
 pub(crate) mod interfaces;
 pub(crate) mod interpolation;

@@ -19,6 +19,7 @@ rules! {
     ShaderRecordStage ["VUID-StandaloneSpirv-ShaderRecordBufferKHR-07119"]:
         "{id} is in {StorageClass}, which is only for the {models} execution model";
     StorageClassStage: "{id} is in {StorageClass}, which is only for the {models} execution model";
+    AttachmentIsForFragments stricter("SPIR-V 3.2.19, InputAttachmentIndex"): "only a fragment shader can use input attachment {id}";
 }
 
 /// The models that may use a storage class, unless all may.
@@ -72,6 +73,10 @@ pub(crate) fn pointer_type(cx: &Context, ty: &Type) {
 pub(crate) fn mentioned(cx: &Context, id: Id) -> Check {
     let ty = cx.arena.get(cx.def(id).ty);
     builtins::mentioned(cx, id)?;
+    if Feature::Images.is_on() && cx.op_of(id) == Op::Variable && cx.is_decorated(id, Decoration::InputAttachmentIndex)
+    {
+        cx.only_in(Conditions::FRAGMENT, &AttachmentIsForFragments, [id])?;
+    }
     targets::fast_math(cx, id, cx.decorations(id))?;
     storage_limit(cx, ty.storage)
         .map_or(Ok(()), |(models, rule)| cx.only_in(models, rule, [id, ty.storage.0, models.0]))

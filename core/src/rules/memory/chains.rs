@@ -36,6 +36,8 @@ rules! {
     ComparedStorage: "{Op} cannot take pointers into {StorageClass}, with this addressing model and these capabilities";
     RawChainOnlyAccessed stricter("SPV_NV_raw_access_chains"):
         "raw access chain {id} can only be loaded from and stored to, with the Aligned operand";
+    RawChainBaseIsBuffer stricter("SPV_NV_raw_access_chains"):
+        "base {id} must point to a Block in StorageBuffer or a BufferBlock in Uniform, or to an array of them";
 }
 
 pub(crate) fn is_untyped(op: Op) -> bool {
@@ -221,6 +223,9 @@ pub(crate) fn raw_chain(cx: &Context, inst: &Inst) -> Check {
         result.op == Op::TypePointer && is_buffer && !among!(result.element().op, TypeArray | TypeMatrix | TypeStruct);
     require!(cx, fits, RawChainResult, result);
     require!(cx, cx.type_of(base).storage == result.storage, RawChainKeepsStorage, base, result.storage);
+    let kind = if result.storage == In::Uniform { Decoration::BufferBlock } else { Decoration::Block };
+    let is_block = cx.type_of(base).element().unarrayed().decorations.has(cx, kind);
+    require!(cx, is_block || result.storage == In::PhysicalStorageBuffer, RawChainBaseIsBuffer, base);
     signature::typed(cx, index, Class::INT32)?;
     signature::typed(cx, offset, Class::INT32)?;
     let per_element = RawAccessChainOperands(mask).has(RawAccessChainOperands::RobustnessPerElementNV);

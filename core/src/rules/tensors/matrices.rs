@@ -30,6 +30,7 @@ rules! {
     MatrixLayoutKnown stricter("SPV_KHR_cooperative_matrix"): "{n} is no layout of a cooperative matrix";
     SignedMatrixIsInteger stricter("SPV_KHR_cooperative_matrix, Validation Rules"):
         "{id} is not a matrix of integers, so its components cannot be called signed";
+    StoredStrideIsPositive stricter("SPV_KHR_cooperative_matrix"): "a matrix cannot be stored with stride {id}, which is zero";
 }
 
 const KHR: Class = Class::COOP_MATRIX_KHR;
@@ -133,6 +134,8 @@ pub(crate) fn transfer(cx: &Context, inst: &Inst) -> Check {
     if matrix.is(KHR) {
         let [layout] = rest.args();
         in_layout(cx, matrix, layout, rest.arg(1))?;
+        let stride = rest.arg(1).filter(|&stride| is_store && cx.fixed_integer(stride) == Some(0));
+        stride.map_or(Ok(()), |stride| cx.broken(&StoredStrideIsPositive, [stride]))?;
     }
     if is_store {
         access::written(cx, inst, id, matrix)?;
