@@ -98,7 +98,8 @@ pub(crate) fn exchange(cx: &Context, inst: &Inst) -> Check {
 }
 
 fn is_partitioned(operation: GroupOperation) -> bool {
-    (GroupOperation::PartitionedReduceEXT.0..=GroupOperation::PartitionedExclusiveScanEXT.0).contains(&operation.0)
+    use GroupOperation as By;
+    matches!(operation, By::PartitionedReduceEXT | By::PartitionedInclusiveScanEXT | By::PartitionedExclusiveScanEXT)
 }
 
 /// The reductions and scans that have no operand for a cluster size or a ballot.

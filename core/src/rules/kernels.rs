@@ -89,8 +89,7 @@ pub(crate) fn async_copy(cx: &Context, inst: &Inst) -> Check {
         destination,
         source
     );
-    let width = if cx.addressing() == AddressingModel::Physical64 { 64 } else { 32 };
-    signature::typed(cx, count, Class::INT.bits(width)).map(drop)
+    signature::typed(cx, count, cx.size_class()).map(drop)
 }
 
 pub(crate) fn wait_events(cx: &Context, inst: &Inst) -> Check {

@@ -230,16 +230,16 @@ pub(crate) fn type_used(cx: &Context, user: Op, ty: &Type) -> Check {
     if !Feature::RayTracing.is_on() || !seldom!(among!(ty.op, TypeRayQueryKHR | TypeHitObjectNV | TypeHitObjectEXT)) {
         return Ok(());
     }
-    let [_, _, storage] = crate::decode::first(cx.words_at(cx.at.get())).map(StorageClass);
-    require!(
-        cx,
-        user != Op::TypePointer || matches!(storage, In::Private | In::Function),
-        RayObjectIsPrivate,
-        ty,
-        storage
-    );
-    // HLSL front ends copy them, and legalization removes the copies.
-    let moves = among!(user, Load | Store | CopyMemory | CopyMemorySized) && !cx.options.before_hlsl_legalization;
-    require!(cx, !moves, RayObjectStaysInPlace, ty, user);
+    match user {
+        Op::TypePointer => {
+            let [_, _, storage] = crate::decode::first(cx.words_at(cx.at.get())).map(StorageClass);
+            require!(cx, matches!(storage, In::Private | In::Function), RayObjectIsPrivate, ty, storage);
+        }
+        // HLSL front ends copy them, and legalization removes the copies.
+        Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized => {
+            require!(cx, cx.options.before_hlsl_legalization, RayObjectStaysInPlace, ty, user)
+        }
+        _ => {}
+    }
     Ok(())
 }

@@ -3,8 +3,7 @@
 use super::entry::stages;
 use super::prelude::*;
 use super::{builtins, definitions, gates};
-use crate::tables::kinds;
-use crate::tables::{Def, Scratch};
+use crate::tables::{Def, Scratch, kinds};
 
 rules! {
     TypeDeclaredOnce: "{id} declares the same type as {id}";
@@ -216,8 +215,9 @@ pub(crate) fn structure(cx: &Context, inst: &Inst) -> Check {
         if seldom!(member.holds.has(Holds::BUILT_IN)) {
             cx.needs(Feature::Graphics)?;
             let rule = if member.is_array() { &BuiltInArrayIsOutermost } else { &BuiltInStructIsOutermost };
-            cx.spend(cx.innermost(member).operands.len())?;
-            require!(cx, built_in_members(cx, cx.innermost(member)) == 0, *rule, id);
+            let inner = cx.innermost(member);
+            cx.spend(inner.operands.len())?;
+            require!(cx, built_in_members(cx, inner) == 0, *rule, id);
         }
         if member.op == Op::TypeRuntimeArray {
             require!(cx, !cx.is_vulkan() || place == ty.count && ty.is_block(), RuntimeArrayEndsBlock, id);

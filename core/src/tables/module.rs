@@ -2,6 +2,7 @@
 
 use super::Context;
 use crate::arena::{Blank, blank};
+use crate::class::Class;
 use crate::grammar::{AddressingModel, Capability, Extension, Gate, MemoryModel, StorageClass};
 use crate::{Api, Env};
 use core::cell::Cell;
@@ -114,6 +115,12 @@ impl Context<'_> {
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn addressing(&self) -> AddressingModel {
         self.module.addressing.get()
+    }
+
+    /// OpenCL's `size_t`.
+    #[inline]
+    pub fn size_class(&self) -> Class {
+        Class::INT.bits(if self.addressing() == AddressingModel::Physical64 { 64 } else { 32 })
     }
 
     /// Whether pointers outside PhysicalStorageBuffer are logical.

@@ -127,9 +127,10 @@ pub(crate) fn listed(cx: &Context, entry: &EntryPoint, variable: &Variable, tall
     cx.needs(Feature::Graphics)?;
     require!(cx, !is_struct || data.decorations.has(cx, Decoration::Block), BuiltInStructIsBlock, id);
     if variable.is_input_or_output() {
-        require!(cx, !cx.is_vulkan() || cx.innermost(data).is_block(), ArrayedBuiltInsAreBlock, id);
+        let block = cx.innermost(data);
+        require!(cx, !cx.is_vulkan() || block.is_block(), ArrayedBuiltInsAreBlock, id);
         require!(cx, !(is_struct && replace(&mut seen.has_plain_block, true)), OneBuiltInBlock, id, variable.storage);
-        let all = own.kinds() | cx.member_decorations(cx.innermost(data).id).kinds();
+        let all = own.kinds() | cx.member_decorations(block.id).kinds();
         let has_block =
             if all.has(kinds!(PerPrimitiveEXT)) { &mut seen.has_primitive_block } else { &mut seen.has_block };
         require!(cx, !replace(has_block, true), OneArrayedBuiltInBlock, id, variable.storage);

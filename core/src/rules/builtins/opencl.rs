@@ -10,7 +10,7 @@ rules! {
 pub(super) fn declared(cx: &Context, id: Id, built_in: BuiltIn, data: &Type) -> Check {
     use BuiltIn as Is;
     cx.needs(Feature::Kernel)?;
-    let size = Class::INT.bits(if cx.addressing() == AddressingModel::Physical64 { 64 } else { 32 });
+    let size = cx.size_class();
     let class = match built_in {
         Is::GlobalSize | Is::GlobalInvocationId | Is::GlobalOffset | Is::NumWorkgroups | Is::WorkgroupId => {
             size.vector(3)

@@ -95,9 +95,11 @@ fn together(cx: &Context, id: Id, decorations: Decorations, exclusive: &Pairs) -
     let kinds = decorations.kinds();
     for &(one, other) in exclusive {
         if kinds.has(Kinds::of(one)) && kinds.has(Kinds::of(other)) {
-            let mut pair = decorations.iter(cx).filter(|applied| applied.kind == one || applied.kind == other);
             let is_seen = match other {
-                Decoration::FPFastMathMode => pair.next().is_some_and(|latest| is_direct(&latest)),
+                // Of this pair, spirv-val overlooks only a later one that comes from a group.
+                Decoration::FPFastMathMode => (decorations.iter(cx))
+                    .find(|applied| applied.kind == one || applied.kind == other)
+                    .is_some_and(|latest| is_direct(&latest)),
                 _ => has_directly(cx, decorations, one) && has_directly(cx, decorations, other),
             };
             cx.broken(if is_seen { &DecorationsExclude } else { &DecorationsExcludeWithGroups }, [id, one.0, other.0])?;

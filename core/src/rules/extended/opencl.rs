@@ -74,12 +74,10 @@ fn vector_length(cx: &Context, name: OpenCl, ty: &Type) -> Check {
 }
 
 fn size(cx: &Context, name: OpenCl, id: Id) -> Check {
-    let width = match cx.addressing() {
-        AddressingModel::Physical32 => 32,
-        AddressingModel::Physical64 => 64,
-        _ => fail!(cx, SizeNeedsAddresses, name),
-    };
-    signature::typed(cx, id, Class::INT.bits(width)).map(drop)
+    if !matches!(cx.addressing(), AddressingModel::Physical32 | AddressingModel::Physical64) {
+        fail!(cx, SizeNeedsAddresses, name);
+    }
+    signature::typed(cx, id, cx.size_class()).map(drop)
 }
 
 /// The operand at `index`, which memory is read or written through, and the size that goes with it.

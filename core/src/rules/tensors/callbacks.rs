@@ -11,9 +11,11 @@ rules! {
 
 /// Logs the current instruction's calls, and queues it until the functions are defined.
 pub(super) fn called(cx: &Context, functions: &[Id]) -> Check {
-    for &function in functions.iter().filter(|_| cx.is_strict()) {
-        cx.push(&cx.functions.calls, function)?;
-        cx.push(&cx.functions.callbacks, function)?;
+    if cx.is_strict() {
+        for &function in functions {
+            cx.push(&cx.functions.calls, function)?;
+            cx.push(&cx.functions.callbacks, function)?;
+        }
     }
     cx.check_at_end()
 }
