@@ -89,6 +89,13 @@ struct Place {
     size: u32,
 }
 
+impl Place {
+    #[inline(always)]
+    fn leaf(parent: u32) -> Self {
+        Self { parent, enter: 0, size: 1 }
+    }
+}
+
 impl Default for Place {
     fn default() -> Self {
         Self { parent: NONE, enter: NONE, size: 0 }
@@ -132,6 +139,15 @@ impl<'t> Tree<'t> {
         Ok(tree)
     }
 
+    /// The tree with these parents, each of which comes before its block. It has no `order`.
+    #[inline(always)]
+    pub fn with_parents(blocks: u32, parent: impl Fn(u32) -> u32, temp: Temp<'t, '_>) -> Check<Self> {
+        let places = temp.slice(blocks as usize, |block| Cell::new(Place::leaf(parent(block as u32))))?;
+        let tree = Self { places: Column(places), order: &[], irreducible: None };
+        tree.number_each(1..blocks);
+        Ok(tree)
+    }
+
     #[cfg_attr(feature = "fast", inline(always))]
     pub fn parent(&self, block: u32) -> u32 {
         self.places.get(block).parent
@@ -157,7 +173,7 @@ impl<'t> Tree<'t> {
 
     #[cfg_attr(feature = "fast", inline(always))]
     fn adopt(&self, block: u32, parent: u32) {
-        self.places.set(block, Place { parent, enter: 0, size: 1 });
+        self.places.set(block, Place::leaf(parent));
     }
 
     /// Finds the tree of the forward edges. It is the whole graph's if every other edge goes to a dominator.
@@ -191,18 +207,22 @@ impl<'t> Tree<'t> {
     /// Gives each subtree its interval. `order` has each block after its parent.
     #[cfg_attr(feature = "fast", inline(always))]
     fn number(&self, order: &[u32]) {
-        let below_root = order.get(1..).unwrap_or_default();
+        self.number_each(order.get(1..).unwrap_or_default().iter().copied());
+    }
+
+    #[inline(always)]
+    fn number_each(&self, below_root: impl DoubleEndedIterator<Item = u32> + Clone) {
         let with_parent = |block: u32| {
             let own = unlikely_none(self.places.0.get(block as usize))?;
             Some((own, unlikely_none(self.places.0.get(own.get().parent as usize))?))
         };
         // First `enter` is the offset within the parent's interval.
-        for &block in below_root.iter().rev() {
+        for block in below_root.clone().rev() {
             let Some((own, parent)) = with_parent(block) else { continue };
             own.update(|own| Place { enter: parent.get().size, ..own });
             parent.update(|parent| Place { size: parent.size + own.get().size, ..parent });
         }
-        for &block in below_root {
+        for block in below_root {
             let Some((own, parent)) = with_parent(block) else { continue };
             own.update(|own| Place { enter: own.enter + parent.get().enter, ..own });
         }

@@ -3,7 +3,7 @@
 use super::ssa::Dominance;
 use crate::arena::{Column, Temp, unlikely_none};
 use crate::rules::prelude::*;
-use crate::tables::Block;
+use crate::tables::{Block, Def};
 use core::cell::Cell;
 
 rules! {
@@ -17,6 +17,12 @@ rules! {
 
 /// No block, or no edge.
 pub(super) const NONE: u32 = u32::MAX;
+
+/// Whether it starts a block of the current function.
+#[inline(always)]
+pub(super) fn is_own_label(cx: &Context, def: Def) -> bool {
+    def.op == Op::Label && def.offset > cx.body.start.get()
+}
 
 pub(super) struct Node {
     /// Its edges are `first..end`. The merge block and continue target stand before `real`.
@@ -105,17 +111,9 @@ impl<'t> Graph<'t> {
             for (edge, slot) in (node.first..).zip(graph.edges(node.first, node.end)) {
                 let (label, def) = (slot.get(), cx.def(slot.get()));
                 let to = cx.slot(def);
-                if def.op != Op::Label || def.offset < cx.body.start.get() || to == 0 && edge >= node.real {
+                if !is_own_label(cx, def) || to == 0 && edge >= node.real {
                     graph.blame_branch(cx, from);
-                    fail!(
-                        cx,
-                        *if def.op == Op::Label && def.offset > cx.body.start.get() {
-                            &EntryBlockIsNoTarget
-                        } else {
-                            &TargetIsBlock
-                        },
-                        label
-                    );
+                    fail!(cx, *if is_own_label(cx, def) { &EntryBlockIsNoTarget } else { &TargetIsBlock }, label);
                 }
                 slot.set(to);
                 let target = graph.node(to);

@@ -3,6 +3,7 @@
 //! Constructs nest along the structural dominator tree. Each block learns the innermost construct that
 //! it is in, and each branch is then tested against that one construct.
 
+use super::constructs::{Construct, Kind};
 use super::dominators::{Edges, Search, Step, Tree};
 use super::graph::{Graph, NONE, Node};
 use super::ssa::Dominance;
@@ -23,70 +24,6 @@ rules! {
     SelectionHasMerge: "the conditional branch of block {id} opens two new paths, so it needs an OpSelectionMerge";
     NestingWithinLimit: "block {id} is nested {n} constructs deep, over the limit of {n}";
     ContinueIsNotEntry stricter("SPIR-V 2.11.1"): "the function's first block cannot be the continue target of loop {id}";
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Function,
-    Selection,
-    Switch,
-    Loop,
-    Continue,
-}
-
-/// Padded to 32 bytes, so that a shift finds one.
-#[derive(Clone, Copy)]
-#[repr(align(8))]
-struct Construct {
-    kind: Kind,
-    /// For a continue construct, the header of its loop.
-    header: u32,
-    /// Where a selection or a switch ends.
-    merge: u32,
-    /// The nearest loop, its merge block, and its continue target unless this is in the continue construct.
-    nearest_loop: u32,
-    breaks_to: u32,
-    continues_to: u32,
-    /// The merge block of the nearest switch inside that loop.
-    switch_merge: u32,
-    is_continuing: bool,
-    /// Whether this is in any loop's continue construct.
-    must_reach_back_edge: bool,
-}
-
-impl Default for Construct {
-    #[cfg_attr(feature = "fast", inline(always))]
-    fn default() -> Self {
-        Self {
-            kind: Kind::Function,
-            header: 0,
-            merge: NONE,
-            nearest_loop: NONE,
-            breaks_to: NONE,
-            continues_to: NONE,
-            switch_merge: NONE,
-            is_continuing: false,
-            must_reach_back_edge: false,
-        }
-    }
-}
-
-impl Construct {
-    #[cfg_attr(feature = "fast", inline(always))]
-    fn open(self, graph: &Graph, kind: Kind, header: u32) -> Self {
-        let merge = graph.merge(header);
-        let in_loop = Self { kind, header, nearest_loop: header, breaks_to: merge, ..Self::default() };
-        match kind {
-            Kind::Function | Kind::Selection => Self { kind, header, merge, ..self },
-            Kind::Switch => Self { kind, header, merge, switch_merge: merge, ..self },
-            Kind::Loop => Self {
-                continues_to: graph.continue_target(header),
-                must_reach_back_edge: self.must_reach_back_edge,
-                ..in_loop
-            },
-            Kind::Continue => Self { is_continuing: true, must_reach_back_edge: true, ..in_loop },
-        }
-    }
 }
 
 /// A block's constructs, by number. Zero is the function.
@@ -160,7 +97,9 @@ impl Walk<'_, '_, '_> {
     #[cfg_attr(feature = "fast", inline(always))]
     fn open(&self, outer: u32, kind: Kind, header: u32) -> u32 {
         self.last_construct.update(|last| last + 1);
-        self.constructs.set(self.last_construct.get(), self.constructs.get(outer).open(self.graph, kind, header));
+        let (outer, graph) = (self.constructs.get(outer), self.graph);
+        let opened = outer.open(kind, header, graph.merge(header), || graph.continue_target(header));
+        self.constructs.set(self.last_construct.get(), opened);
         self.last_construct.get()
     }
 
@@ -307,11 +246,17 @@ impl Walk<'_, '_, '_> {
     }
 }
 
+/// Whether so many merge blocks and continue targets are too few to nest past the limit.
+#[inline(always)]
+pub(super) fn is_shallow(cx: &Context, named_edges: u32) -> bool {
+    named_edges * 2 <= cx.options.limits.control_flow_nesting_depth
+}
+
 /// The limit on nesting, which follows the real dominator tree.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn check_depth(cx: &Context, graph: &Graph, dominance: &mut Dominance, temp: Temp) -> Check {
     let limit = cx.options.limits.control_flow_nesting_depth;
-    if graph.named_edges * 2 <= limit {
+    if is_shallow(cx, graph.named_edges) {
         return Ok(());
     }
     let (tree, depths) = (*dominance.real()?, temp.column(graph.len(), 0u32)?);

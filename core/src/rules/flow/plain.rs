@@ -1,0 +1,152 @@
+//! A shortcut for what compilers mostly write: a shader's blocks in forward order, whose paths join only at merge blocks
+//! and continue targets.
+//!
+//! There, a block's structural dominator is the first block that names it, so one sweep shows that the function is
+//! structured. The sweep reports nothing. Where it gives up, `structure` and `switches` judge the graph.
+
+use super::constructs::{Construct, Kind};
+use super::dominators::Tree;
+use super::graph::{self, NONE};
+use super::structure;
+use crate::arena::{Column, Temp};
+use crate::rules::prelude::*;
+use crate::tables::Block;
+use core::cell::Cell;
+
+/// The block that first names a block, and the construct that it puts it in.
+#[derive(Clone, Copy, Default)]
+struct Origin {
+    parent: u32,
+    construct: u32,
+}
+
+/// A function that breaks no rule of `graph`, `structure` or `switches`.
+#[derive(Clone, Copy)]
+pub(super) struct Plain<'t>(Column<'t, Origin>);
+
+impl<'t> Plain<'t> {
+    #[inline(always)]
+    pub fn find(cx: &Context, temp: Temp<'t, '_>) -> Check<Option<Self>> {
+        let blocks = &cx.body.blocks;
+        let named_edges = blocks.iter().map(|block| u32::from(block.merge_edges)).sum();
+        if seldom!(!structure::is_shallow(cx, named_edges) || cx.any_entry_point(Conditions::MAXIMAL_RECONVERGENCE)) {
+            return Ok(None);
+        }
+        let origins = temp.column(blocks.len(), Origin { parent: NONE, construct: 0 })?;
+        origins.set(0, Origin::default());
+        temp.nested(|temp| {
+            let constructs = temp.column(1 + named_edges, Construct::default())?;
+            Ok(Sweep { cx, origins, constructs, last_construct: 0 }.run().map(|()| Self(origins)))
+        })
+    }
+
+    #[inline(always)]
+    pub fn structural_tree(self, temp: Temp<'t, '_>) -> Check<Tree<'t>> {
+        Tree::with_parents(self.0.0.len() as u32, |block| self.0.get(block).parent, temp)
+    }
+}
+
+struct Sweep<'r, 'a, 't> {
+    cx: &'r Context<'a>,
+    origins: Column<'t, Origin>,
+    constructs: Column<'t, Construct>,
+    last_construct: u32,
+}
+
+/// Gives up unless the condition holds.
+macro_rules! expect {
+    ($holds:expr) => {
+        if seldom!(!($holds)) {
+            return None;
+        }
+    };
+}
+
+impl Sweep<'_, '_, '_> {
+    #[inline(always)]
+    fn run(mut self) -> Option<()> {
+        let (edges, mut first) = (self.cx.body.edges.cells(), 0);
+        for (from, (block, origin)) in (0..).zip(self.cx.body.blocks.iter().zip(self.origins.0)) {
+            let (Origin { parent, mut construct }, end) = (origin.get(), block.edges_end as usize);
+            expect!(parent != NONE);
+            let mut labels = edges.get(core::mem::replace(&mut first, end)..end)?;
+            if block.merge_edges == 0 {
+                expect!(!block.is_switch);
+            } else {
+                construct = self.header(from, block, construct, &mut labels)?;
+            }
+            self.branches(from, block, construct, labels)?;
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn block(&self, label: &Cell<Id>) -> Option<u32> {
+        let def = self.cx.def(label.get());
+        expect!(graph::is_own_label(self.cx, def));
+        Some(self.cx.slot(def))
+    }
+
+    /// All blocks up to `parent` have an origin, so this goes forward.
+    #[inline(always)]
+    fn adopt(&self, block: u32, parent: u32, construct: u32) -> Option<()> {
+        expect!(self.origins.0.get(block as usize)?.replace(Origin { parent, construct }).parent == NONE);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, construct: Construct) -> u32 {
+        self.last_construct += 1;
+        self.constructs.set(self.last_construct, construct);
+        self.last_construct
+    }
+
+    /// Takes the labels of a merge instruction, and returns the construct that the header's branches start in.
+    #[inline(always)]
+    fn header(&mut self, header: u32, block: Block, outer: u32, labels: &mut &[Cell<Id>]) -> Option<u32> {
+        let merge = self.block(labels.split_off_first()?)?;
+        self.adopt(merge, header, outer)?;
+        let outer = self.constructs.get(outer);
+        if block.merge_edges == 1 {
+            let kind = if block.is_switch { Kind::Switch } else { Kind::Selection };
+            return Some(self.add(outer.open(kind, header, merge, || NONE)));
+        }
+        expect!(header != 0);
+        let target = self.block(labels.split_off_first()?)?;
+        let continuing = self.add(outer.open(Kind::Continue, header, merge, || target));
+        if target == header {
+            return Some(continuing);
+        }
+        self.adopt(target, header, continuing)?;
+        Some(self.add(outer.open(Kind::Loop, header, merge, || target)))
+    }
+
+    /// Only a selection can fork, so the blocks of a continue construct form one path, which ends at its back edge.
+    #[inline(always)]
+    fn branches(&self, from: u32, block: Block, construct: u32, labels: &[Cell<Id>]) -> Option<()> {
+        let own = self.constructs.get(construct);
+        let (mut paths, mut breaks, mut is_latch) = (0, false, false);
+        for label in labels {
+            let to = self.block(label)?;
+            let Origin { parent, .. } = self.origins.get(to);
+            if parent == NONE {
+                self.origins.set(to, Origin { parent: from, construct });
+                paths += 1;
+            } else if to <= from {
+                expect!(own.kind == Kind::Continue && to == own.header);
+                is_latch = true;
+            } else if block.is_switch {
+                expect!(parent == from);
+            } else {
+                expect!([own.merge, own.switch_merge, own.breaks_to, own.continues_to].contains(&to));
+                breaks |= to == own.breaks_to;
+            }
+        }
+        expect!(paths <= 1 || block.merge_edges == 1);
+        if own.must_reach_back_edge {
+            let must_be_latch = own.is_continuing && (breaks || own.header == from && own.kind == Kind::Continue);
+            expect!(!labels.is_empty() && if is_latch { paths == 0 } else { !must_be_latch });
+        }
+        Some(())
+    }
+}
