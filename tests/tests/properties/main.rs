@@ -1,5 +1,7 @@
 //! What holds for any module. The inputs are the rule cases' twins, edited at random.
 
+mod control_flow;
+
 use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
 use spvgate::grammar::Kind;
 use spvgate::{Env, Limits, Options, Outcome, Report, Undecided, scratch_bound};
