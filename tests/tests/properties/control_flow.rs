@@ -99,7 +99,7 @@ impl Function {
                 *slot = label;
             }
         };
-        match below(random, 12) {
+        match below(random, 14) {
             0..=2 => replace(&mut block.targets, random),
             3 => replace(&mut block.named, random),
             4 => block.targets.push(label),
@@ -112,8 +112,14 @@ impl Function {
                 let block = self.blocks.remove(at);
                 self.blocks.insert(other, block);
             }
+            11 | 12 => {
+                // A detour to one of its own targets.
+                let (targets, label) = (Vec::from_iter(random.choose(&block.targets).copied()), self.label());
+                self.blocks[at].targets.push(label);
+                self.blocks.insert(at + 1, Block { label, targets, ..Block::default() });
+            }
             _ => {
-                // Leaves out a block that one branch went through, so that constructs come to share blocks.
+                // Leaves out a block that only passes on, so that constructs come to share blocks.
                 let (old, &[new]) = (block.label, block.targets.as_slice()) else { return };
                 self.blocks.remove(at);
                 let labels = self.blocks.iter_mut().flat_map(|block| block.targets.iter_mut().chain(&mut block.named));
