@@ -68,7 +68,6 @@ fn check_verdict(tool: &Path, case: &Case, twin: &Twin) -> Result<()> {
                 "the rule is marked stricter, but spirv-val refuses it: {message}"
             );
         }
-        Some(_) if header.reference_admits => ensure!(admits, "spirv-val refuses it, so `reference-admits` is wrong"),
         Some(_) => ensure!(!admits, "spirv-val admits it"),
     }
     if let Outcome::Invalid(diagnostic) = runner::outcome(twin, &header.options)

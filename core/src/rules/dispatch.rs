@@ -503,11 +503,17 @@ pub(crate) fn at_end(cx: &Context) -> Check {
     uses::awaited(cx)?;
     capabilities::handle_width_known(cx)?;
     entry::points::check_all(cx)?;
-    entry::interfaces::check_all(cx)?;
     graphs::have_entry_point(cx)?;
-    callbacks::check_all(cx)?;
+    with_calls(cx)?;
+    callbacks::check_all(cx, with_calls)?;
+    if seldom!(cx.variables.pointers_vary.get()) { pointers::flow::check(cx) } else { Ok(()) }
+}
+
+/// The checks that depend on what each entry point reaches. They may run twice.
+#[inline(always)]
+fn with_calls(cx: &Context) -> Check {
+    entry::interfaces::check_all(cx)?;
     mesh::check_all(cx)?;
     entry::call_graph::settle_restrictions(cx)?;
-    memory::resources::check(cx)?;
-    if seldom!(cx.variables.pointers_vary.get()) { pointers::flow::check(cx) } else { Ok(()) }
+    memory::resources::check(cx)
 }

@@ -119,8 +119,8 @@ blank! {
         pub conditions: Cell<Conditions>,
         /// The callees of each function in turn.
         pub calls: List<'a, Id>,
-        /// The functions that cooperative-matrix instructions call.
-        pub callbacks: List<'a, Id>,
+        /// The functions that cooperative-matrix instructions call, each with the place that it has yet to take in `calls`.
+        pub callbacks: List<'a, (Id, u32)>,
         pub restrictions: List<'a, &'a Restriction<'a>>,
         /// Each id that a function names and leaves undefined, with the offset of its use.
         pub awaited: List<'a, (Id, u32)>,

@@ -30,8 +30,6 @@ pub struct Header {
     pub trailing: usize,
     /// spirv-val wrongly refuses the passing twin.
     pub reference_refuses: bool,
-    /// spirv-val wrongly admits the failing twins, though it has the rule.
-    pub reference_admits: bool,
     /// A device, values or a pipeline to admit the module for.
     pub asked: Option<Asked>,
 }
@@ -76,7 +74,6 @@ impl Header {
                 "trailing" => self.trailing = value.parse()?,
                 "raw" => self.raw = true,
                 "library" => self.library = true,
-                "reference-admits" => self.reference_admits = true,
                 "reference-refuses" => self.reference_refuses = true,
                 _ => bail!("that is no environment, version, stage, capability, extension or flag"),
             }

@@ -17,7 +17,7 @@ pub(super) fn forbids_recursion(cx: &Context) -> bool {
 /// The walk keeps its stack and its result in the functions' own rows, so it costs only what it reaches.
 pub(crate) struct Reach<'a> {
     first: Option<&'a Function<'a>>,
-    on_cycle: Option<Id>,
+    pub on_cycle: Option<Id>,
     takes_shortcuts: bool,
 }
 
