@@ -2,7 +2,7 @@
 
 use super::{Input, below, check};
 use quickcheck::{Arbitrary, Gen};
-use spvgate::{Options, Outcome};
+use spvgate::Options;
 use spvgate_tests::assembler::assemble_text;
 use std::fmt::Write;
 
@@ -156,7 +156,7 @@ impl Function {
         writeln!(text)
     }
 
-    fn outcome(&self, last_block: &str) -> Outcome {
+    fn is_valid(&self, last_block: &str, options: Options) -> bool {
         let mut text = String::from(
             "OpCapability Shader
             OpCapability Linkage
@@ -171,7 +171,7 @@ impl Function {
         );
         self.blocks.iter().for_each(|block| self.write(&mut text, block).unwrap());
         let words = assemble_text(&format!("{text}{last_block}\nOpFunctionEnd"), 3).unwrap().words;
-        Input { words, options: Options::default() }.validate().outcome
+        Input { words, options }.validate().is_valid()
     }
 }
 
@@ -201,16 +201,28 @@ impl Arbitrary for Damaged {
 
 #[test]
 fn structured_functions_are_valid() {
-    check((|function: Function| function.outcome("") == Outcome::Valid) as fn(_) -> _);
+    check((|function: Function| function.is_valid("", Options::default())) as fn(_) -> _);
 }
 
-/// The shortcuts for usual graphs give up at such a block, so this holds them against the whole algorithm.
+/// The shortcuts for usual graphs give up at such a block, so it holds them against the whole algorithm.
+const UNREACHABLE: &str = "%dead = OpLabel\nOpUnreachable";
+
 #[test]
 fn an_unreachable_block_changes_no_verdict() {
     check(
         (|Damaged(function)| {
-            let with_dead_code = function.outcome("%dead = OpLabel\nOpUnreachable");
-            (function.outcome("") == Outcome::Valid) == (with_dead_code == Outcome::Valid)
+            function.is_valid("", Options::default()) == function.is_valid(UNREACHABLE, Options::default())
         }) as fn(_) -> _,
+    );
+}
+
+#[test]
+fn an_unreachable_block_changes_no_depth() {
+    check(
+        (|function: Function, limit: u8| {
+            let mut options = Options::default();
+            options.limits.control_flow_nesting_depth = u32::from(limit % 6);
+            function.is_valid("", options) == function.is_valid(UNREACHABLE, options)
+        }) as fn(_, _) -> _,
     );
 }

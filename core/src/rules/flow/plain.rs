@@ -7,7 +7,6 @@
 use super::constructs::{Construct, Kind};
 use super::dominators::Tree;
 use super::graph::{self, NONE};
-use super::structure;
 use crate::arena::{Column, Temp};
 use crate::rules::prelude::*;
 use crate::tables::Block;
@@ -18,6 +17,8 @@ use core::cell::Cell;
 struct Origin {
     parent: u32,
     construct: u32,
+    /// At least what `structure::check_depth` finds.
+    depth: u32,
 }
 
 /// A function that breaks no rule of `graph`, `structure` or `switches`.
@@ -28,15 +29,15 @@ impl<'t> Plain<'t> {
     #[inline(always)]
     pub fn find(cx: &Context, temp: Temp<'t, '_>) -> Check<Option<Self>> {
         let blocks = &cx.body.blocks;
-        let named_edges = blocks.iter().map(|block| u32::from(block.merge_edges)).sum();
-        if seldom!(!structure::is_shallow(cx, named_edges) || cx.any_entry_point(Conditions::MAXIMAL_RECONVERGENCE)) {
+        let named_edges: u32 = blocks.iter().map(|block| u32::from(block.merge_edges)).sum();
+        if seldom!(cx.any_entry_point(Conditions::MAXIMAL_RECONVERGENCE)) {
             return Ok(None);
         }
-        let origins = temp.column(blocks.len(), Origin { parent: NONE, construct: 0 })?;
+        let origins = temp.column(blocks.len(), Origin { parent: NONE, ..Origin::default() })?;
         origins.set(0, Origin::default());
         temp.nested(|temp| {
             let constructs = temp.column(1 + named_edges, Construct::default())?;
-            Ok(Sweep { cx, origins, constructs, last_construct: 0 }.run().map(|()| Self(origins)))
+            Ok(Sweep { cx, origins, constructs, last_construct: 0, deepest: 0 }.run().map(|()| Self(origins)))
         })
     }
 
@@ -51,6 +52,7 @@ struct Sweep<'r, 'a, 't> {
     origins: Column<'t, Origin>,
     constructs: Column<'t, Construct>,
     last_construct: u32,
+    deepest: u32,
 }
 
 /// Gives up unless the condition holds.
@@ -67,16 +69,17 @@ impl Sweep<'_, '_, '_> {
     fn run(mut self) -> Option<()> {
         let (edges, mut first) = (self.cx.body.edges.cells(), 0);
         for (from, (block, origin)) in (0..).zip(self.cx.body.blocks.iter().zip(self.origins.0)) {
-            let (Origin { parent, mut construct }, end) = (origin.get(), block.edges_end as usize);
-            expect!(parent != NONE);
+            expect!(origin.get().parent != NONE);
+            let (mut next, end) = (Origin { parent: from, ..origin.get() }, block.edges_end as usize);
             let mut labels = edges.get(core::mem::replace(&mut first, end)..end)?;
             if block.merge_edges == 0 {
                 expect!(!block.is_switch);
             } else {
-                construct = self.header(from, block, construct, &mut labels)?;
+                next = self.header(block, next, &mut labels)?;
             }
-            self.branches(from, block, construct, labels)?;
+            self.branches(block, next, labels)?;
         }
+        expect!(self.deepest <= self.cx.options.limits.control_flow_nesting_depth);
         Some(())
     }
 
@@ -87,50 +90,56 @@ impl Sweep<'_, '_, '_> {
         Some(self.cx.slot(def))
     }
 
-    /// All blocks up to `parent` have an origin, so this goes forward.
+    /// All blocks up to the parent have an origin, so this goes forward.
     #[inline(always)]
-    fn adopt(&self, block: u32, parent: u32, construct: u32) -> Option<()> {
-        expect!(self.origins.0.get(block as usize)?.replace(Origin { parent, construct }).parent == NONE);
+    fn adopt(&self, block: u32, origin: Origin) -> Option<()> {
+        expect!(self.origins.0.get(block as usize)?.replace(origin).parent == NONE);
         Some(())
     }
 
+    /// The origin of a block in a new construct.
     #[inline(always)]
-    fn add(&mut self, construct: Construct) -> u32 {
+    fn open(&mut self, outside: Origin, kind: Kind, merge: u32, continue_target: u32) -> Origin {
+        let construct = self.constructs.get(outside.construct).open(kind, outside.parent, merge, || continue_target);
         self.last_construct += 1;
         self.constructs.set(self.last_construct, construct);
-        self.last_construct
+        self.deepest = self.deepest.max(outside.depth + 1);
+        Origin { construct: self.last_construct, depth: outside.depth + 1, ..outside }
     }
 
-    /// Takes the labels of a merge instruction, and returns the construct that the header's branches start in.
+    /// Takes the labels of a merge instruction, and returns the origin that the header's branches give.
     #[inline(always)]
-    fn header(&mut self, header: u32, block: Block, outer: u32, labels: &mut &[Cell<Id>]) -> Option<u32> {
-        let merge = self.block(labels.split_off_first()?)?;
-        self.adopt(merge, header, outer)?;
-        let outer = self.constructs.get(outer);
+    fn header(&mut self, block: Block, mut outside: Origin, labels: &mut &[Cell<Id>]) -> Option<Origin> {
+        let (header, merge) = (outside.parent, self.block(labels.split_off_first()?)?);
         if block.merge_edges == 1 {
-            let kind = if block.is_switch { Kind::Switch } else { Kind::Selection };
-            return Some(self.add(outer.open(kind, header, merge, || NONE)));
+            self.adopt(merge, outside)?;
+            return Some(self.open(outside, if block.is_switch { Kind::Switch } else { Kind::Selection }, merge, NONE));
         }
         expect!(header != 0);
         let target = self.block(labels.split_off_first()?)?;
-        let continuing = self.add(outer.open(Kind::Continue, header, merge, || target));
+        if target == header {
+            // Such a header counts as one deeper than its real dominator, which may be any earlier block.
+            outside.depth = self.deepest + 1;
+        }
+        self.adopt(merge, outside)?;
+        let continuing = self.open(outside, Kind::Continue, merge, target);
         if target == header {
             return Some(continuing);
         }
-        self.adopt(target, header, continuing)?;
-        Some(self.add(outer.open(Kind::Loop, header, merge, || target)))
+        self.adopt(target, continuing)?;
+        Some(self.open(outside, Kind::Loop, merge, target))
     }
 
     /// Only a selection can fork, so the blocks of a continue construct form one path, which ends at its back edge.
     #[inline(always)]
-    fn branches(&self, from: u32, block: Block, construct: u32, labels: &[Cell<Id>]) -> Option<()> {
-        let own = self.constructs.get(construct);
+    fn branches(&self, block: Block, next: Origin, labels: &[Cell<Id>]) -> Option<()> {
+        let (from, own) = (next.parent, self.constructs.get(next.construct));
         let (mut paths, mut breaks, mut is_latch) = (0, false, false);
         for label in labels {
             let to = self.block(label)?;
             let Origin { parent, .. } = self.origins.get(to);
             if parent == NONE {
-                self.origins.set(to, Origin { parent: from, construct });
+                self.origins.set(to, next);
                 paths += 1;
             } else if to <= from {
                 expect!(own.kind == Kind::Continue && to == own.header);

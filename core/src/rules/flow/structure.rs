@@ -246,17 +246,11 @@ impl Walk<'_, '_, '_> {
     }
 }
 
-/// Whether so many merge blocks and continue targets are too few to nest past the limit.
-#[inline(always)]
-pub(super) fn is_shallow(cx: &Context, named_edges: u32) -> bool {
-    named_edges * 2 <= cx.options.limits.control_flow_nesting_depth
-}
-
 /// The limit on nesting, which follows the real dominator tree.
 #[cfg_attr(feature = "fast", inline(always))]
 pub(super) fn check_depth(cx: &Context, graph: &Graph, dominance: &mut Dominance, temp: Temp) -> Check {
     let limit = cx.options.limits.control_flow_nesting_depth;
-    if is_shallow(cx, graph.named_edges) {
+    if graph.named_edges * 2 <= limit {
         return Ok(());
     }
     let (tree, depths) = (*dominance.real()?, temp.column(graph.len(), 0u32)?);
