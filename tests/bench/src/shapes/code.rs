@@ -59,6 +59,11 @@ shapes! {
         shader(each(depth, enter) + &each(depth, |i| leave(depth - 1 - i)))
     }
 
+    /// The shortcut for usual graphs gives up at the last block.
+    fn nested_loops_before_dead_code(count) {
+        shader(nested_loops(count).body + "OpReturn\n%dead = OpLabel\n")
+    }
+
     /// Its blocks branch to scattered ones, so it takes the general algorithm for dominators.
     fn irreducible_graph(count) {
         let block = |i: usize| format!("%b{i} = OpLabel\n%x{} = OpIAdd %u32 %x0 %1\nOpBranchConditional %true %b{} %b{}\n", i + 1, i + 1, i * 7919 % count);
