@@ -52,15 +52,18 @@ pub(super) fn misplaced(cx: &Context, inst: &Inst, own: Decorations, kind: Decor
             | FPRoundingMode
             | NonWritable
             | NonReadable
-            | Location
             | Component
-            | Invariant
     );
+    let also_seen = match inst.op {
+        Op::Variable => kinds!(Invariant),
+        Op::UntypedVariableKHR | Op::TypeStruct => kinds!(Invariant | Location),
+        _ => kinds!(Location),
+    };
     // The OpenCL conformance suite makes parameters Constant through a group.
     if kind == Is::Constant && inst.op == Op::FunctionParameter && !has_directly(cx, own, kind) {
         return Ok(());
     }
-    let is_seen = Kinds::of(kind).has(always_seen) || has_directly(cx, own, kind);
+    let is_seen = Kinds::of(kind).has(always_seen | also_seen) || has_directly(cx, own, kind);
     cx.broken(if is_seen { rule } else { &GroupDecorationFitsTarget }, [kind.0, inst.result, inst.op.into()])
 }
 
