@@ -4,7 +4,7 @@
 //! There, a block's structural dominator is the first block that names it, so one sweep shows that the function is
 //! structured. The sweep reports nothing. Where it gives up, `structure` and `switches` judge the graph.
 
-use super::constructs::{Construct, Kind};
+use super::constructs::{Constructs, Kind};
 use super::dominators::Tree;
 use super::graph::{self, NONE};
 use crate::arena::{Column, Temp};
@@ -28,16 +28,15 @@ pub(super) struct Plain<'t>(Column<'t, Origin>);
 impl<'t> Plain<'t> {
     #[inline(always)]
     pub fn find(cx: &Context, temp: Temp<'t, '_>) -> Check<Option<Self>> {
-        let blocks = &cx.body.blocks;
-        let named_edges: u32 = blocks.iter().map(|block| u32::from(block.merge_edges)).sum();
         if seldom!(cx.any_entry_point(Conditions::MAXIMAL_RECONVERGENCE)) {
             return Ok(None);
         }
+        let blocks = &cx.body.blocks;
         let origins = temp.column(blocks.len(), Origin { parent: NONE, ..Origin::default() })?;
         origins.set(0, Origin::default());
         temp.nested(|temp| {
-            let constructs = temp.column(1 + named_edges, Construct::default())?;
-            Ok(Sweep { cx, origins, constructs, last_construct: 0, deepest: 0 }.run().map(|()| Self(origins)))
+            let constructs = Constructs::new(blocks.iter().map(|block| u32::from(block.merge_edges)).sum(), temp)?;
+            Ok(Sweep { cx, origins, constructs, deepest: 0 }.run().map(|()| Self(origins)))
         })
     }
 
@@ -50,8 +49,7 @@ impl<'t> Plain<'t> {
 struct Sweep<'r, 'a, 't> {
     cx: &'r Context<'a>,
     origins: Column<'t, Origin>,
-    constructs: Column<'t, Construct>,
-    last_construct: u32,
+    constructs: Constructs<'t>,
     deepest: u32,
 }
 
@@ -100,11 +98,9 @@ impl Sweep<'_, '_, '_> {
     /// The origin of a block in a new construct.
     #[inline(always)]
     fn open(&mut self, outside: Origin, kind: Kind, merge: u32, continue_target: u32) -> Origin {
-        let construct = self.constructs.get(outside.construct).open(kind, outside.parent, merge, || continue_target);
-        self.last_construct += 1;
-        self.constructs.set(self.last_construct, construct);
+        let construct = self.constructs.open(outside.construct, kind, outside.parent, merge, continue_target);
         self.deepest = self.deepest.max(outside.depth + 1);
-        Origin { construct: self.last_construct, depth: outside.depth + 1, ..outside }
+        Origin { construct, depth: outside.depth + 1, ..outside }
     }
 
     /// Takes the labels of a merge instruction, and returns the origin that the header's branches give.

@@ -1,7 +1,7 @@
 //! Definitions dominate their uses, and phis match their blocks' predecessors.
 
 use super::dominators::{Edges, Tree};
-use super::graph::Graph;
+use super::graph::{Graph, is_own_label};
 use crate::arena::Temp;
 use crate::rules::prelude::*;
 use crate::rules::{definitions, operands, signature, uses};
@@ -85,8 +85,7 @@ fn phi(cx: &Context, graph: &Graph, dominance: &mut Dominance, inst: &Inst, bloc
     for &[value, parent] in pairs {
         let label = cx.def(parent);
         let used_in = cx.slot(label);
-        let is_predecessor =
-            label.op == Op::Label && label.offset > start && graph.node(used_in).stamp.replace(0) == stamp;
+        let is_predecessor = is_own_label(cx, label) && graph.node(used_in).stamp.replace(0) == stamp;
         require!(cx, is_predecessor, PhiParentIsPredecessor, parent);
 
         let def = cx.def(value);

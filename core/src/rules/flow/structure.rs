@@ -3,7 +3,7 @@
 //! Constructs nest along the structural dominator tree. Each block learns the innermost construct that
 //! it is in, and each branch is then tested against that one construct.
 
-use super::constructs::{Construct, Kind};
+use super::constructs::{Constructs, Kind};
 use super::dominators::{Edges, Search, Step, Tree};
 use super::graph::{Graph, NONE, Node};
 use super::ssa::Dominance;
@@ -26,7 +26,7 @@ rules! {
     ContinueIsNotEntry stricter("SPIR-V 2.11.1"): "the function's first block cannot be the continue target of loop {id}";
 }
 
-/// A block's constructs, by number. Zero is the function.
+/// A block's constructs, by number.
 #[derive(Clone, Copy, Default)]
 struct Nest {
     /// The one that a branch to the block must come from, unless it is a structured exit. `NONE` if all must be.
@@ -41,15 +41,13 @@ struct Walk<'r, 'a, 't> {
     graph: &'r Graph<'t>,
     tree: Tree<'t>,
     nests: Column<'t, Nest>,
-    constructs: Column<'t, Construct>,
-    last_construct: Cell<u32>,
+    constructs: Constructs<'t>,
 }
 
 #[inline(never)]
 pub(super) fn check(cx: &Context, graph: &Graph, tree: Tree, temp: Temp) -> Check {
     let nests = temp.column(graph.len(), Nest::default())?;
-    let constructs = temp.column(1 + graph.named_edges, Construct::default())?;
-    let walk = Walk { cx, graph, tree, nests, constructs, last_construct: Cell::new(0) };
+    let walk = Walk { cx, graph, tree, nests, constructs: Constructs::new(graph.named_edges, temp)? };
     if let Some((from, to)) = tree.irreducible {
         return walk.broken(from, &BackEdgeTargetsLoop, to, from);
     }
@@ -93,14 +91,9 @@ impl Walk<'_, '_, '_> {
         Ok(())
     }
 
-    /// Adds a construct inside another, and returns its number.
     #[cfg_attr(feature = "fast", inline(always))]
     fn open(&self, outer: u32, kind: Kind, header: u32) -> u32 {
-        self.last_construct.update(|last| last + 1);
-        let (outer, graph) = (self.constructs.get(outer), self.graph);
-        let opened = outer.open(kind, header, graph.merge(header), || graph.continue_target(header));
-        self.constructs.set(self.last_construct.get(), opened);
-        self.last_construct.get()
+        self.constructs.open(outer, kind, header, self.graph.merge(header), self.graph.continue_target(header))
     }
 
     /// Checks what a header names, and says which construct it opens.
